@@ -1,0 +1,75 @@
+#pragma once
+
+#include <capstan/allocation.hpp>
+#include <capstan/kernel.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+
+namespace capstan {
+
+/// The argument for a `local` pointer parameter: this many bytes for each work-group.
+struct LocalMemory {
+  std::size_t bytes = 0;
+};
+
+/// One argument of a launch, for callers that learn a kernel's signature at run time. It does not own a
+/// value's bytes, which must last until `Queue::launch` returns.
+class Argument {
+ public:
+  /// A pointer into an allocation, or one past its end, or null.
+  static constexpr Argument pointer(const void* address) noexcept {
+    return {ParameterKind::pointer, address, sizeof(address)};
+  }
+
+  /// Local memory for each work-group.
+  static constexpr Argument local(std::size_t bytes) noexcept {
+    return {ParameterKind::local, nullptr, bytes};
+  }
+
+  /// A scalar, a vector or a struct, laid out as the kernel expects.
+  static constexpr Argument value(const void* bytes, std::size_t size) noexcept {
+    return {ParameterKind::value, bytes, size};
+  }
+
+  /// The argument that a C++ object stands for.
+  template <class T>
+  static constexpr Argument from(const T& object) noexcept {
+    if constexpr (std::is_same_v<T, Argument>) {
+      return object;
+    } else if constexpr (std::is_same_v<T, LocalMemory>) {
+      return local(object.bytes);
+    } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T> || std::is_array_v<T>) {
+      return pointer(object);
+    } else {
+      static_assert(
+          std::is_trivially_copyable_v<T>,
+          "a kernel argument is a pointer, an Allocation, LocalMemory or a trivially copyable value");
+      return value(std::addressof(object), sizeof(T));
+    }
+  }
+
+  template <class T>
+  static constexpr Argument from(const Allocation<T>& allocation) noexcept {
+    return pointer(allocation.data());
+  }
+
+  [[nodiscard]] constexpr ParameterKind kind() const noexcept { return kind_; }
+
+  /// The pointer itself, or where a value's bytes are. Null for local memory.
+  [[nodiscard]] constexpr const void* data() const noexcept { return data_; }
+
+  /// The bytes of the pointer, the value or the local memory.
+  [[nodiscard]] constexpr std::size_t size() const noexcept { return size_; }
+
+ private:
+  constexpr Argument(ParameterKind kind, const void* data, std::size_t size) noexcept
+      : kind_{kind}, data_{data}, size_{size} {}
+
+  ParameterKind kind_;
+  const void* data_;
+  std::size_t size_;
+};
+
+}  // namespace capstan

@@ -1,0 +1,18 @@
+#pragma once
+
+// The whole portable API.
+#include <capstan/allocation.hpp>
+#include <capstan/argument.hpp>
+#include <capstan/context.hpp>
+#include <capstan/device.hpp>
+#include <capstan/device_properties.hpp>
+#include <capstan/error.hpp>
+#include <capstan/event.hpp>
+#include <capstan/kernel.hpp>
+#include <capstan/pointer_info.hpp>
+#include <capstan/program.hpp>
+#include <capstan/queue.hpp>
+#include <capstan/range.hpp>
+#include <capstan/result.hpp>
+#include <capstan/usm_pool.hpp>
+#include <capstan/version.hpp>

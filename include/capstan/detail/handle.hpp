@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <utility>
+
+namespace capstan {
+
+namespace core {
+class Context;
+class Device;
+class EventSlot;
+class Kernel;
+class Pool;
+class Program;
+class Queue;
+}  // namespace core
+
+namespace detail {
+
+struct Access;
+
+/// What every public object is: a cheap, thread-safe, counted reference. Copies name the same object and
+/// compare equal. A moved-from handle may be assigned, compared or destroyed; any other use throws.
+template <class Object>
+class Handle {
+ public:
+  friend bool operator==(const Handle&, const Handle&) = default;
+
+  /// The value that `std::hash` gives.
+  [[nodiscard]] std::size_t hash() const noexcept { return std::hash<Object*>{}(object_.get()); }
+
+ protected:
+  explicit Handle(std::shared_ptr<Object> object) noexcept : object_{std::move(object)} {}
+
+ private:
+  friend struct Access;
+  std::shared_ptr<Object> object_;
+};
+
+template <class Object>
+void as_handle(const Handle<Object>&);
+
+}  // namespace detail
+}  // namespace capstan
+
+template <class T>
+  requires requires(const T& handle) { capstan::detail::as_handle(handle); }
+struct std::hash<T> {
+  std::size_t operator()(const T& handle) const noexcept { return handle.hash(); }
+};

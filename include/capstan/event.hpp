@@ -1,0 +1,74 @@
+#pragma once
+
+#include <capstan/detail/api.hpp>
+#include <capstan/detail/handle.hpp>
+#include <capstan/result.hpp>
+
+#include <chrono>
+#include <memory>
+#include <string_view>
+
+namespace capstan {
+
+class Queue;
+
+/// When a command ran, on its device's clock.
+struct EventTimes {
+  std::chrono::nanoseconds start{};
+  std::chrono::nanoseconds end{};
+};
+
+/// A point in a queue's order: complete when its command and everything before it are.
+///
+/// An event can be recorded again, by `Queue::record` or as a command's `signal`. Its copies then name the
+/// new point, while waits that had begun or been submitted keep the old one.
+///
+/// An event behind a failure is failed, and every wait and query throws that failure once it is complete.
+class CAPSTAN_API Event : public detail::Handle<core::EventSlot> {
+ public:
+  /// An event that has not been recorded. It counts as complete.
+  Event();
+
+  /// Blocks until the event is complete.
+  void wait() const;
+
+  /// As `wait`, but gives up after `timeout` and returns false.
+  [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout) const;
+
+  /// Whether the event is complete. Never blocks, and starts the work, so polling ends. True counts as a
+  /// wait.
+  [[nodiscard]] bool query() const;
+
+  /// The queue that the event was recorded on. There is none for an unrecorded event or a user event, or
+  /// once the queue has been dropped.
+  [[nodiscard]] Result<Queue> queue() const;
+
+  /// When the command ran. Needs `QueueOptions::profiling`; `Errc::not_ready` until the event is complete.
+  [[nodiscard]] Result<EventTimes> times() const;
+
+  /// The device time from the end of `start` to the end of this event. Both must have `times`, on one device.
+  [[nodiscard]] Result<std::chrono::nanoseconds> elapsed_since(const Event& start) const;
+
+ protected:
+  friend struct detail::Access;
+  using Handle::Handle;
+};
+
+/// An event that the host completes. Queues of any device can wait for it. It cannot be recorded.
+/// Dropping the last `UserEvent` handle unsignalled fails it with `Errc::cancelled`; copies made as plain
+/// `Event`s, and queues that wait, do not prevent that.
+class CAPSTAN_API UserEvent : public Event {
+ public:
+  UserEvent();
+
+  /// Completes the event. Throws `Errc::invalid_state` if it is already complete.
+  void signal() const;
+
+  /// Completes the event as failed. What waits for it still runs, and reports `Errc::event_failed`.
+  void fail(std::string_view reason) const;
+
+ private:
+  std::shared_ptr<void> canceller_;
+};
+
+}  // namespace capstan

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <capstan/detail/api.hpp>
+#include <capstan/detail/handle.hpp>
+#include <capstan/range.hpp>
+#include <capstan/result.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace capstan {
+
+class Program;
+
+/// The memory that a launch may touch.
+enum class Reach {
+  /// Every allocation of the context that is live at the launch and that the device can use, as when pointers
+  /// lie inside structs or memory. On coarse-grain devices the host must then leave all host and shared
+  /// memory alone until the launch has been waited for.
+  any,
+  /// The allocations that pointer arguments and `LaunchConfig::also_reaches` point into.
+  arguments,
+};
+
+/// What a kernel's parameter takes.
+enum class ParameterKind {
+  pointer,  ///< A pointer to global or constant memory.
+  local,    ///< A `LocalMemory`.
+  value,    ///< A scalar, a vector or a struct.
+  opaque,   ///< An image, a sampler or a pipe, which Capstan cannot pass.
+};
+
+/// One parameter of a kernel.
+struct Parameter {
+  ParameterKind kind = ParameterKind::value;
+  std::optional<std::size_t> size;  ///< The bytes of a value, where the program tells.
+
+  friend bool operator==(const Parameter&, const Parameter&) = default;
+};
+
+/// A kernel's needs and limits on its device.
+struct KernelProperties {
+  std::size_t parameter_count = 0;
+  std::size_t max_work_group_size = 0;
+  std::size_t preferred_work_group_multiple = 0;
+  Range required_work_group_size;          ///< Three dimensions if the kernel fixes it, else none.
+  std::uint64_t local_memory_bytes = 0;    ///< For one work-group, without `LocalMemory` arguments.
+  std::uint64_t private_memory_bytes = 0;  ///< For one work-item.
+};
+
+/// An entry point of a program. It holds no arguments: any number of threads may launch it at once.
+class CAPSTAN_API Kernel : public detail::Handle<core::Kernel> {
+ public:
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] Program program() const;
+  [[nodiscard]] const KernelProperties& properties() const;
+
+  /// The parameters in order. Some drivers cannot tell them for a native binary.
+  [[nodiscard]] Result<std::vector<Parameter>> parameters() const;
+
+  /// `Reach::arguments` if the kernel's SPIR-V proves that it needs no more; every launch then narrows to it.
+  [[nodiscard]] Reach reach() const;
+
+ private:
+  friend struct detail::Access;
+  using Handle::Handle;
+};
+
+}  // namespace capstan

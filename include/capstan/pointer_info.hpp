@@ -1,0 +1,25 @@
+#pragma once
+
+#include <capstan/allocation.hpp>
+#include <capstan/detail/api.hpp>
+#include <capstan/device.hpp>
+#include <capstan/result.hpp>
+#include <capstan/usm_pool.hpp>
+
+#include <cstddef>
+
+namespace capstan {
+
+/// The allocation that a pointer lies in.
+struct PointerInfo {
+  void* base;
+  std::size_t size;  ///< The bytes asked for.
+  MemoryKind kind;
+  Device device;
+  Result<USMPool> pool;
+};
+
+/// Resolves any pointer into a live allocation, in O(log n). Anything else is `Errc::invalid_pointer`.
+CAPSTAN_API Result<PointerInfo> query_pointer(const void* pointer);
+
+}  // namespace capstan

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <capstan/detail/api.hpp>
+#include <capstan/detail/handle.hpp>
+#include <capstan/device.hpp>
+#include <capstan/kernel.hpp>
+#include <capstan/result.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace capstan {
+
+/// The largest source text, SPIR-V module or native binary that a program is made from.
+inline constexpr std::size_t max_program_bytes = std::size_t{256} << 20U;
+
+/// A value for the SPIR-V specialization constant with this `SpecId`. Its size must be the constant's;
+/// a boolean takes one byte.
+struct SpecializationConstant {
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  SpecializationConstant(std::uint32_t spec_id, T scalar)
+      : SpecializationConstant{spec_id, std::as_bytes(std::span{&scalar, 1})} {}
+
+  SpecializationConstant(std::uint32_t spec_id, std::span<const std::byte> bytes)
+      : id{spec_id}, value{bytes.begin(), bytes.end()} {}
+
+  std::uint32_t id;
+  std::vector<std::byte> value;
+};
+
+/// How to build a program.
+struct BuildOptions {
+  std::string flags{};                              ///< For the driver's compiler, such as "-DTILE=16".
+  std::vector<SpecializationConstant> constants{};  ///< For SPIR-V only.
+};
+
+/// A kernel file that `capstan_add_kernels()` put into the executable.
+struct EmbeddedProgram {
+  std::string_view name{};                 ///< The file's name, for messages.
+  std::string_view source{};               ///< OpenCL C.
+  std::span<const unsigned char> spirv{};  ///< Empty if the build had no SPIR-V compiler.
+  std::string_view flags{};                ///< What the SPIR-V was compiled with, and the source needs too.
+};
+
+/// Code built for one device. Building blocks, and goes through the disk cache. A program that does not
+/// compile is `Errc::build_failed`, with the compiler's log; a format that the device does not take is
+/// `Errc::unsupported`.
+class CAPSTAN_API Program : public detail::Handle<core::Program> {
+ public:
+  /// Builds OpenCL C.
+  static Program from_source(const Device& device, std::string_view source, const BuildOptions& options = {});
+
+  /// Builds a SPIR-V module. A malformed one is `Errc::invalid_program`, and never reaches the driver.
+  static Program from_spirv(const Device& device, std::span<const std::byte> module,
+                            const BuildOptions& options = {});
+
+  /// Loads what `binary()` gave for the same kind of device and driver.
+  static Program from_binary(const Device& device, std::span<const std::byte> binary,
+                             const BuildOptions& options = {});
+
+  /// Builds a file: SPIR-V if it has the magic number or ends in .spv, a native binary if it ends in .bin,
+  /// and otherwise OpenCL C, whose `#include`s are also looked for beside it.
+  static Program from_file(const Device& device, const std::filesystem::path& path,
+                           const BuildOptions& options = {});
+
+  /// Builds the SPIR-V if the device takes it, and otherwise the source. With `options.flags` it prefers the
+  /// source, on which macros still have an effect.
+  static Program from_embedded(const Device& device, const EmbeddedProgram& embedded,
+                               const BuildOptions& options = {});
+
+  /// The kernel of this name, or `Errc::not_found` with the names that exist. Each call makes a new object,
+  /// so keep it.
+  [[nodiscard]] Kernel kernel(std::string_view name) const;
+
+  /// The names of the kernels, sorted.
+  [[nodiscard]] std::vector<std::string> kernel_names() const;
+
+  [[nodiscard]] Device device() const;
+
+  /// The driver's own binary, for `from_binary`.
+  [[nodiscard]] std::vector<std::byte> binary() const;
+
+  /// The OpenCL C that the program was built from, if it was.
+  [[nodiscard]] Result<std::string> source() const;
+
+  /// What the compiler said, warnings included. A cached program has the log of its first build.
+  [[nodiscard]] const std::string& build_log() const;
+
+  /// Whether the code came from the disk cache.
+  [[nodiscard]] bool is_from_cache() const;
+
+ private:
+  friend struct detail::Access;
+  using Handle::Handle;
+};
+
+}  // namespace capstan

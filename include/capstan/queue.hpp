@@ -1,0 +1,148 @@
+#pragma once
+
+#include <capstan/allocation.hpp>
+#include <capstan/argument.hpp>
+#include <capstan/detail/api.hpp>
+#include <capstan/detail/handle.hpp>
+#include <capstan/device.hpp>
+#include <capstan/event.hpp>
+#include <capstan/kernel.hpp>
+#include <capstan/range.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace capstan {
+
+/// A hint for the driver's scheduler. See `DeviceCapabilities::queue_priority`.
+enum class Priority { low, normal, high };
+
+/// How to make a queue.
+struct QueueOptions {
+  Priority priority = Priority::normal;
+  bool profiling = false;  ///< Gives the queue's events `times()`, at some cost for each command.
+};
+
+/// How a command is tied to events.
+struct Ordering {
+  std::vector<Event> after{};  ///< The command, and so all later ones, waits for these.
+  Event* signal = nullptr;     ///< Recorded as the command's own event. Without it the command makes none.
+};
+
+/// The shape of a launch, and its ordering.
+struct LaunchConfig {
+  Range global{};  ///< Work-items in each dimension. With a zero, nothing runs.
+  Range local{};   ///< The work-group size, which must divide `global`. By default the driver chooses.
+  Range offset{};  ///< Added to each global id.
+  Reach reach = Reach::any;
+  std::vector<const void*> also_reaches{};  ///< Pointers into allocations that the kernel reaches indirectly.
+  std::vector<Event> after{};               ///< As in `Ordering`.
+  Event* signal = nullptr;                  ///< As in `Ordering`.
+};
+
+/// Runs commands on one device, in order. Submitting never waits for the device or for a callback, and a
+/// refused command changes nothing. Work starts no later than the next flush, wait or query that needs it.
+///
+/// A failure in the background is thrown by the next wait or query that covers it, and fails the events
+/// recorded behind it until then. The commands behind it may still run. After that the queue is as before.
+///
+/// Dropping the last handle does not block, and the submitted work goes on; `Device::finish` waits for it.
+class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
+ public:
+  explicit Queue(const Device& device, const QueueOptions& options = {});
+
+  [[nodiscard]] Device device() const;
+  [[nodiscard]] const QueueOptions& options() const;
+
+  /// Runs a kernel. Arguments are pointers, `Allocation`s, `LocalMemory` and trivially copyable values.
+  /// Values are copied before the call returns.
+  template <class... Arguments>
+  void launch(const Kernel& kernel, const LaunchConfig& config, const Arguments&... arguments) const {
+    const std::array<Argument, sizeof...(Arguments)> list{Argument::from(arguments)...};
+    launch_with(kernel, config, list);
+  }
+
+  /// `launch` with a list of arguments made at run time.
+  void launch_with(const Kernel& kernel, const LaunchConfig& config,
+                   std::span<const Argument> arguments) const;
+
+  /// Copies `count` elements. Either side may be ordinary host memory, which is read or written when the
+  /// command runs and must last until then. The ranges must not overlap.
+  template <Storable T>
+  void copy(T* destination, const std::type_identity_t<T>* source, std::size_t count,
+            const Ordering& ordering = {}) const {
+    copy_bytes(destination, source, detail::byte_count("Queue::copy", count, sizeof(T)), ordering);
+  }
+
+  /// `copy` in bytes. With zero bytes the pointers are ignored, and the command still keeps its place.
+  void copy_bytes(void* destination, const void* source, std::size_t bytes,
+                  const Ordering& ordering = {}) const;
+
+  /// Copies a rectangle or a box. `extent` is the bytes of a row, then rows, then slices. The pointers name
+  /// its first byte on each side.
+  void copy_region(void* destination, Pitch destination_pitch, const void* source, Pitch source_pitch,
+                   Range extent, const Ordering& ordering = {}) const;
+
+  /// Sets `count` elements of an allocation to `value`.
+  template <Storable T>
+  void fill(T* destination, const std::type_identity_t<T>& value, std::size_t count,
+            const Ordering& ordering = {}) const {
+    fill_bytes(destination, std::as_bytes(std::span{std::addressof(value), 1}),
+               detail::byte_count("Queue::fill", count, sizeof(T)), ordering);
+  }
+
+  /// Repeats a pattern of any size over `bytes`, a multiple of that size, at any address of an allocation.
+  /// The pattern is copied before the call returns.
+  void fill_bytes(void* destination, std::span<const std::byte> pattern, std::size_t bytes,
+                  const Ordering& ordering = {}) const;
+
+  /// Moves part of an allocation to the device ahead of its use, where the driver can. It counts as a command
+  /// that reaches the allocation.
+  void prefetch(const void* pointer, std::size_t bytes, const Ordering& ordering = {}) const;
+
+  /// Runs `function` on one of Capstan's threads, after the commands before it and before those after it.
+  /// It may block, submit work and wait for other work; a wait that depends on the callback itself throws
+  /// `Errc::deadlock`. What it throws becomes `Errc::callback_failed`. It is destroyed before it counts as
+  /// complete. Callbacks that have not begun when the process exits never do.
+  template <std::invocable Function>
+  void callback(Function function, const Ordering& ordering = {}) const {
+    if constexpr (std::copy_constructible<Function>) {
+      submit_callback(std::move(function), ordering);
+    } else {
+      submit_callback([shared = std::make_shared<Function>(std::move(function))] { (*shared)(); }, ordering);
+    }
+  }
+
+  /// Makes later commands wait for `event`, which may be of any queue or device. The caller does not wait.
+  void wait(const Event& event) const;
+
+  /// A new event that is complete when everything submitted so far is.
+  [[nodiscard]] Event record() const;
+
+  /// Records an existing event again, at this point.
+  void record(Event& event) const;
+
+  /// Starts the submitted work without waiting for it.
+  void flush() const;
+
+  /// Whether everything submitted so far is complete. Never blocks. True counts as a wait.
+  [[nodiscard]] bool query() const;
+
+  /// Blocks until everything submitted before the call is complete, then returns freed memory to its pools.
+  void finish() const;
+
+ private:
+  friend struct detail::Access;
+  using Handle::Handle;
+
+  void submit_callback(std::function<void()> function, const Ordering& ordering) const;
+};
+
+}  // namespace capstan

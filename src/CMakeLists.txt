@@ -1,0 +1,28 @@
+find_path(CAPSTAN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(CAPSTAN_SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp11 REQUIRED)
+find_path(CAPSTAN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+
+# The library's objects, which the unit tests link directly.
+add_library(capstan_objects OBJECT ${sources})
+capstan_target_defaults(capstan_objects)
+set_target_properties(capstan_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(capstan_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(capstan_objects SYSTEM PUBLIC
+  ${CAPSTAN_OPENCL_INCLUDE_DIR} ${CAPSTAN_SPIRV_INCLUDE_DIR} ${CAPSTAN_XXHASH_INCLUDE_DIR})
+target_compile_definitions(capstan_objects PRIVATE CAPSTAN_VERSION="${PROJECT_VERSION}")
+target_compile_options(capstan_objects PRIVATE -fno-semantic-interposition)
+target_link_libraries(capstan_objects PUBLIC spdlog::spdlog fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(capstan $<TARGET_OBJECTS:capstan_objects>)
+add_library(Capstan::capstan ALIAS capstan)
+capstan_target_defaults(capstan)
+set_target_properties(capstan PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(capstan PUBLIC cxx_std_20)
+target_include_directories(capstan PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(capstan PRIVATE spdlog::spdlog fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+# Worker threads and the exit handler outlive a dlclose, so the code must too.
+target_link_options(capstan PRIVATE LINKER:-z,nodelete)
