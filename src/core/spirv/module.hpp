@@ -1,0 +1,44 @@
+#pragma once
+
+#include <capstan/kernel.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace capstan::core::spirv {
+
+/// A kernel of a module.
+struct EntryPoint {
+  std::string name;
+  std::vector<Parameter> parameters;  ///< Only values have a size, and only where the module is certain.
+  Reach reach;                        ///< `Reach::arguments` only where that is proven.
+};
+
+/// A specialization constant.
+struct SpecConstant {
+  std::uint32_t id;  ///< Its `SpecId`.
+  std::size_t size;  ///< In bytes; a boolean takes one.
+};
+
+/// What the core needs to know of a module.
+struct Module {
+  std::vector<EntryPoint> entry_points;  ///< In the module's order. Never empty.
+  std::vector<SpecConstant> constants;   ///< Sorted by id, each once.
+};
+
+/// Whether the bytes start with SPIR-V's magic number, in either byte order.
+[[nodiscard]] bool has_magic(std::span<const std::byte> bytes);
+
+/// Reads a module of OpenCL kernels with 64-bit addressing, from bytes of any alignment.
+///
+/// Throws `Errc::invalid_program` for any other module, and for one that is cut short or whose structure is
+/// broken. It is not a full validator: operand types, for one, are left to the driver.
+///
+/// It does not recurse, and its time and memory are linear in the size. The limits are `max_program_bytes`
+/// and the specification's own: ids below 4,194,304.
+[[nodiscard]] Module read(std::span<const std::byte> bytes);
+
+}  // namespace capstan::core::spirv
