@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(OpenCL REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/driver_tests.cmake)
 
-foreach(part drivers unit conformance package)
+foreach(part drivers unit conformance examples package)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

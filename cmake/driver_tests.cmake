@@ -1,0 +1,31 @@
+# capstan_add_driver_test(NAME suite [DRIVERS driver...] [ENVIRONMENT name=value...] [TIMEOUT seconds]
+#                         COMMAND program argument...)
+# Adds the test `suite.driver` for each driver (default: all), labelled with the driver and skipped where it
+# is not available. The program may be the name of an executable target.
+function(capstan_add_driver_test)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TIMEOUT" "DRIVERS;ENVIRONMENT;COMMAND")
+  if(NOT arg_NAME OR NOT arg_COMMAND OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "capstan_add_driver_test needs NAME and COMMAND, and got: ${ARGV}")
+  endif()
+  if(NOT arg_DRIVERS)
+    set(arg_DRIVERS pocl pocl7 intel-cpu nvidia coarse)
+  endif()
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 300)
+  endif()
+  list(POP_FRONT arg_COMMAND program)
+  if(TARGET "${program}")
+    set(program "$<TARGET_FILE:${program}>")
+  endif()
+
+  foreach(driver IN LISTS arg_DRIVERS)
+    set(test ${arg_NAME}.${driver})
+    add_test(NAME ${test} COMMAND "${PROJECT_SOURCE_DIR}/scripts/with" ${driver} "${program}" ${arg_COMMAND})
+    set_tests_properties(${test} PROPERTIES LABELS ${driver} SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT})
+    set_property(TEST ${test} PROPERTY ENVIRONMENT
+      "CAPSTAN_BUILD_DIR=${PROJECT_BINARY_DIR}"
+      "CAPSTAN_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/${test}"
+      "CAPSTAN_DEVICE=*:*"
+      ${arg_ENVIRONMENT})
+  endforeach()
+endfunction()

@@ -1,0 +1,38 @@
+# shellcheck shell=bash disable=SC2034
+# What the scripts share.
+
+root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd)
+environments=${XDG_CACHE_HOME:-$HOME/.cache}/capstan/envs
+drivers=(pocl pocl7 intel-cpu nvidia coarse)
+
+# Within an environment: a folder with links to its C++ runtime and to nothing else.
+runtime_folder=lib/capstan-runtime
+
+say() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+# fail STATUS MESSAGE
+fail() {
+  say "$2"
+  exit "$1"
+}
+
+# The comment at the top of a script is its help.
+usage() {
+  sed -n '2,/^[^#]/s/^# \?//p' "$0"
+}
+
+# build_folder PRESET, as CMakePresets.json has it.
+build_folder() {
+  if [[ $1 == release ]]; then echo "$root/build"; else echo "$root/build-$1"; fi
+}
+
+# build PRESET [TARGET...]
+build() {
+  local preset=$1
+  shift
+  cmake -S "$root" --preset "$preset" --log-level=WARNING >&2
+  cmake --build "$(build_folder "$preset")" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    ${1:+--target} "$@" >&2
+}
