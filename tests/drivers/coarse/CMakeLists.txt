@@ -1,0 +1,14 @@
+add_library(capstan_sim_coarse SHARED
+  context.cpp device.cpp entry.cpp event.cpp icd.cpp kernel.cpp launch.cpp object.cpp platform.cpp program.cpp
+  queue.cpp scheduler.cpp svm.cpp unsupported.cpp)
+capstan_target_defaults(capstan_sim_coarse)
+target_compile_definitions(capstan_sim_coarse PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_include_directories(capstan_sim_coarse SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(capstan_sim_coarse PRIVATE capstan_sim_common)
+# The driver's threads run until the process ends, so its code must stay loaded.
+target_link_options(capstan_sim_coarse PRIVATE LINKER:-z,nodelete)
+
+set(vendors ${PROJECT_BINARY_DIR}/drivers/coarse)
+file(GENERATE OUTPUT ${vendors}/coarse.icd CONTENT "$<TARGET_FILE:capstan_sim_coarse>\n")
+
+add_subdirectory(tests)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "drivers/coarse/scheduler.hpp"
+#include "drivers/common/settings.hpp"
+#include "drivers/common/simulator.hpp"
+
+namespace capstan::sim::coarse {
+
+class Driver final : public Simulator {
+ public:
+  const bool takes_spirv = read_switch("CAPSTAN_SIM_SPIRV", "0", "1");
+  const bool user_events_stick = read_switch("CAPSTAN_SIM_USER_EVENTS", "working", "stuck");
+  Scheduler scheduler{*this};
+
+ private:
+  void fail_all_work() override { scheduler.fail_all(); }
+};
+
+/// Never destroyed: its threads, and the client's static objects, use it until the process is gone.
+inline Driver& driver() {
+  static auto* const instance = new Driver;
+  return *instance;
+}
+
+}  // namespace capstan::sim::coarse

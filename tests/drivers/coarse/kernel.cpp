@@ -1,0 +1,214 @@
+#include "drivers/coarse/kernel.hpp"
+
+#include "drivers/coarse/entry.hpp"
+
+#include <limits>
+#include <thread>
+
+namespace capstan::sim::coarse {
+namespace {
+
+cl_kernel create_kernel(cl_program handle, const char* name) {
+  const auto program = lookup<Program>(handle);
+  const auto& kernels = program->any_build().executable->kernels;
+  require(name != nullptr, CL_INVALID_VALUE);
+  const auto found = std::ranges::find(kernels, name, &KernelSignature::name);
+  require(found != kernels.end(), CL_INVALID_KERNEL_NAME);
+  return hand_out(std::make_shared<Kernel>(program, *found));
+}
+
+void create_all_kernels(cl_program handle, cl_uint capacity, cl_kernel* kernels_out, cl_uint* count_out) {
+  const auto program = lookup<Program>(handle);
+  const auto& kernels = program->any_build().executable->kernels;
+  if (kernels_out != nullptr) {
+    require(capacity >= kernels.size(), CL_INVALID_VALUE);
+    for (const auto& signature : kernels)
+      *kernels_out++ = hand_out(std::make_shared<Kernel>(program, signature));
+  }
+  if (count_out != nullptr) *count_out = static_cast<cl_uint>(kernels.size());
+}
+
+cl_kernel clone_kernel(cl_kernel handle) {
+  const auto original = lookup<Kernel>(handle);
+  const auto clone = std::make_shared<Kernel>(original->program, original->signature);
+  clone->arguments = original->arguments;
+  clone->declared = original->declared;
+  return hand_out(clone);
+}
+
+/// Looks up a kernel for a call that is not thread-safe. The driver's mutex would hide a race between two
+/// such calls, so this lets go of it for a moment, in which another thread can be caught.
+std::shared_ptr<Kernel> lookup_to_set(cl_kernel handle, const char* call) {
+  auto kernel = lookup<Kernel>(handle);
+  kernel->check_not_being_set(call);
+  ++kernel->setters;
+  {
+    const Unlocked unlocked(driver().mutex());
+    // Yielding is slow on a busy machine, so only some calls widen the window.
+    thread_local unsigned calls = 0;
+    if (calls++ % 64 == 0) std::this_thread::yield();
+  }
+  --kernel->setters;
+  return kernel;
+}
+
+const Parameter& parameter_at(const Kernel& kernel, cl_uint index) {
+  require(index < kernel.signature.parameters.size(), CL_INVALID_ARG_INDEX);
+  return kernel.signature.parameters[index];
+}
+
+void set_argument(cl_kernel handle, cl_uint index, std::size_t size, const void* value) {
+  const auto kernel = lookup_to_set(handle, "clSetKernelArg");
+  const Parameter& parameter = parameter_at(*kernel, index);
+  Argument argument;
+  argument.kind = parameter.kind;
+  if (parameter.kind == ArgumentKind::value) {
+    require(value != nullptr, CL_INVALID_ARG_VALUE);
+    require(size > 0 && (size == parameter.size || parameter.size == 0), CL_INVALID_ARG_SIZE);
+    argument.bytes.assign(static_cast<const char*>(value), size);
+  } else if (parameter.kind == ArgumentKind::local) {
+    require(value == nullptr, CL_INVALID_ARG_VALUE);
+    require(size > 0, CL_INVALID_ARG_SIZE);
+    argument.local_bytes = size;
+  } else {
+    // This call takes a buffer, and there are none: only null will do.
+    require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
+    require(value == nullptr || std::memcmp(value, static_cast<const void*>(&argument.pointer), size) == 0,
+            CL_INVALID_MEM_OBJECT);
+  }
+  kernel->arguments[index] = std::move(argument);
+}
+
+void set_pointer_argument(cl_kernel handle, cl_uint index, const void* pointer) {
+  const auto kernel = lookup_to_set(handle, "clSetKernelArgSVMPointer");
+  require(kernel->program->context->has_svm(), CL_INVALID_OPERATION);
+  const ArgumentKind kind = parameter_at(*kernel, index).kind;
+  require(kind == ArgumentKind::global || kind == ArgumentKind::constant, CL_INVALID_ARG_VALUE);
+  kernel->arguments[index] = Argument{kind, {}, pointer, 0};
+}
+
+void set_exec_info(cl_kernel handle, cl_kernel_exec_info name, std::size_t size, const void* value) {
+  const auto kernel = lookup_to_set(handle, "clSetKernelExecInfo");
+  require(kernel->program->context->has_svm(), CL_INVALID_OPERATION);
+  require(value != nullptr && size > 0, CL_INVALID_VALUE);
+  if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+    require(size == sizeof(cl_bool), CL_INVALID_VALUE);
+    require(*static_cast<const cl_bool*>(value) == CL_FALSE, CL_INVALID_OPERATION);
+    return;
+  }
+  require(name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size % sizeof(void*) == 0, CL_INVALID_VALUE);
+  const auto* pointers = static_cast<const void* const*>(value);
+  kernel->declared.assign(pointers, pointers + size / sizeof(void*));
+}
+
+Answer kernel_info(cl_kernel handle, cl_kernel_info name) {
+  const auto kernel = lookup<Kernel>(handle);
+  switch (name) {
+    case CL_KERNEL_FUNCTION_NAME:
+      return Answer::text(kernel->signature.name);
+    case CL_KERNEL_NUM_ARGS:
+      return Answer::of<cl_uint>(static_cast<cl_uint>(kernel->arguments.size()));
+    case CL_KERNEL_REFERENCE_COUNT:
+      return Answer::of<cl_uint>(kernel->references());
+    case CL_KERNEL_CONTEXT:
+      return Answer::of<cl_context>(lend(kernel->program->context));
+    case CL_KERNEL_PROGRAM:
+      return Answer::of<cl_program>(lend(kernel->program));
+    case CL_KERNEL_ATTRIBUTES:
+      return Answer::text(kernel->program->source ? kernel->signature.attributes : "");
+    default:
+      throw Refusal{CL_INVALID_VALUE};
+  }
+}
+
+cl_kernel_arg_address_qualifier address_qualifier(ArgumentKind kind) {
+  switch (kind) {
+    case ArgumentKind::global:
+      return CL_KERNEL_ARG_ADDRESS_GLOBAL;
+    case ArgumentKind::constant:
+      return CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    case ArgumentKind::local:
+      return CL_KERNEL_ARG_ADDRESS_LOCAL;
+    default:
+      return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+  }
+}
+
+Answer argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name) {
+  const auto kernel = lookup<Kernel>(handle);
+  const Parameter& parameter = parameter_at(*kernel, index);
+  const Program& program = *kernel->program;
+  require(program.source && program.any_build().options.find("-cl-kernel-arg-info") != std::string::npos,
+          CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+  switch (name) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
+      return Answer::of<cl_uint>(address_qualifier(parameter.kind));
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER:
+      return Answer::of<cl_uint>(CL_KERNEL_ARG_ACCESS_NONE);
+    case CL_KERNEL_ARG_TYPE_NAME:
+      return Answer::text(parameter.type_name);
+    case CL_KERNEL_ARG_TYPE_QUALIFIER:
+      return Answer::of<cl_bitfield>(parameter.type_qualifiers);
+    case CL_KERNEL_ARG_NAME:
+      return Answer::text(parameter.name);
+    default:
+      throw Refusal{CL_INVALID_VALUE};
+  }
+}
+
+Answer work_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name) {
+  const auto kernel = lookup<Kernel>(handle);
+  const Devices& devices = kernel->program->devices;
+  require(device != nullptr || devices.size() == 1, CL_INVALID_DEVICE);
+  require(device == nullptr || kernel->program->executable_for(lookup<Device>(device)), CL_INVALID_DEVICE);
+  switch (name) {
+    case CL_KERNEL_WORK_GROUP_SIZE:
+      return Answer::of<std::size_t>(max_group_size);
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
+      return Answer::of<Size3>(kernel->signature.required_group_size);
+    case CL_KERNEL_LOCAL_MEM_SIZE:
+      return Answer::of<cl_ulong>(kernel->local_bytes());
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+      return Answer::of<std::size_t>(warp_size);
+    case CL_KERNEL_PRIVATE_MEM_SIZE:
+      return Answer::of<cl_ulong>(0);
+    default:
+      throw Refusal{CL_INVALID_VALUE};
+  }
+}
+
+}  // namespace
+
+Kernel::Kernel(std::shared_ptr<Program> parent, KernelSignature description)
+    : program(std::move(parent)), signature(std::move(description)), arguments(signature.parameters.size()) {
+  ++program->kernel_objects;
+}
+
+std::uint64_t Kernel::local_bytes() const {
+  std::uint64_t sum = signature.local_bytes;
+  for (const auto& argument : arguments) {
+    if (argument) sum += std::min(argument->local_bytes, std::numeric_limits<std::uint64_t>::max() - sum);
+  }
+  return sum;
+}
+
+void Kernel::check_not_being_set(const char* call) const {
+  if (setters == 0) return;
+  driver().report(call, fmt::format("another thread is setting the arguments of '{}'", signature.name));
+}
+
+void add_kernel_calls(cl_icd_dispatch& table) {
+  CAPSTAN_SIM_ENTRY(table, clCreateKernel, create_kernel);
+  CAPSTAN_SIM_ENTRY(table, clCreateKernelsInProgram, create_all_kernels);
+  CAPSTAN_SIM_ENTRY(table, clCloneKernel, clone_kernel);
+  CAPSTAN_SIM_ENTRY(table, clRetainKernel, retain<Kernel>);
+  CAPSTAN_SIM_ENTRY(table, clReleaseKernel, release<Kernel>);
+  CAPSTAN_SIM_ENTRY(table, clSetKernelArg, set_argument);
+  CAPSTAN_SIM_ENTRY(table, clSetKernelArgSVMPointer, set_pointer_argument);
+  CAPSTAN_SIM_ENTRY(table, clSetKernelExecInfo, set_exec_info);
+  CAPSTAN_SIM_ENTRY(table, clGetKernelInfo, kernel_info);
+  CAPSTAN_SIM_ENTRY(table, clGetKernelArgInfo, argument_info);
+  CAPSTAN_SIM_ENTRY(table, clGetKernelWorkGroupInfo, work_group_info);
+}
+
+}  // namespace capstan::sim::coarse

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "drivers/coarse/program.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace capstan::sim::coarse {
+
+struct Kernel : Object {
+  using Handle = cl_kernel;
+  static constexpr const char* kind = "kernel";
+  static constexpr cl_int invalid = CL_INVALID_KERNEL;
+
+  Kernel(std::shared_ptr<Program> parent, KernelSignature description);
+  ~Kernel() override { --program->kernel_objects; }
+
+  /// The kernel's own local memory and that of its arguments. Saturates.
+  std::uint64_t local_bytes() const;
+  /// Reports a violation if another thread is setting an argument.
+  void check_not_being_set(const char* call) const;
+
+  const std::shared_ptr<Program> program;
+  const KernelSignature signature;
+  std::vector<std::optional<Argument>> arguments;
+  std::vector<const void*> declared;  ///< CL_KERNEL_EXEC_INFO_SVM_PTRS. It stays until it is replaced.
+  std::size_t setters = 0;
+};
+
+}  // namespace capstan::sim::coarse

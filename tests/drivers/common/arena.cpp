@@ -1,0 +1,69 @@
+#include "drivers/common/arena.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <tuple>
+
+namespace capstan::sim {
+namespace {
+
+constexpr std::size_t arena_bytes = std::size_t{64} << 30;
+constexpr int private_pages = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+// Device processes need the same addresses free. On x86-64 Linux nothing is placed just below where
+// executables load, and both ASan and TSan count that range as the application's.
+void* const preferred_address = reinterpret_cast<void*>(0x551000000000);  // NOLINT(performance-no-int-to-ptr)
+
+std::size_t page_bytes() { return static_cast<std::size_t>(getpagesize()); }
+
+std::byte* map_arena(void* hint, int protection, int flags, int file) {
+  void* address = mmap(hint, arena_bytes, protection, flags, file, 0);
+  check_system(address != MAP_FAILED, "mmap");
+  return static_cast<std::byte*>(address);
+}
+
+}  // namespace
+
+Arena::Arena()
+    : file_(File::in_memory()),
+      host_(map_arena(preferred_address, PROT_NONE, private_pages, -1)),
+      device_(map_arena(nullptr, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file_.get())),
+      next_(address_of(host_)) {
+  check_system(ftruncate(file_.get(), arena_bytes) == 0, "ftruncate");
+  madvise(device_, arena_bytes, MADV_DONTDUMP);  // A core dump would fill in every page.
+}
+
+AddressRange Arena::range() const { return {address_of(host_), arena_bytes}; }
+
+std::optional<AddressRange> Arena::reserve(std::size_t bytes) {
+  if (bytes > arena_bytes) return std::nullopt;
+  bytes = round_up(bytes, page_bytes());
+  auto pages = find_gap(next_, bytes);
+  if (!pages) pages = find_gap(range().begin, bytes);
+  if (!pages || mprotect(host(pages->begin), bytes, PROT_READ | PROT_WRITE) != 0) return std::nullopt;
+  next_ = pages->end();
+  reserved_.emplace(pages->end(), pages->begin);
+  return pages;
+}
+
+void Arena::release(AddressRange pages) {
+  std::ignore = mmap(host(pages.begin), pages.size, PROT_NONE, private_pages | MAP_FIXED, -1, 0);
+  fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+            static_cast<off_t>(pages.begin - range().begin), static_cast<off_t>(pages.size));
+  reserved_.erase(pages.end());
+}
+
+std::optional<AddressRange> Arena::find_gap(std::uintptr_t from, std::size_t bytes) const {
+  const std::size_t guarded = bytes + 2 * page_bytes();
+  for (auto next = reserved_.upper_bound(from); next != reserved_.end(); ++next) {
+    const auto [end, begin] = *next;
+    if (from + guarded <= begin) break;
+    from = end;
+  }
+  if (from + guarded > range().end()) return std::nullopt;
+  return AddressRange{from + page_bytes(), bytes};
+}
+
+}  // namespace capstan::sim

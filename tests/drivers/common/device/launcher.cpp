@@ -1,0 +1,103 @@
+#include "drivers/common/device/launcher.hpp"
+
+#include "drivers/common/posix.hpp"
+#include "drivers/common/wire.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+namespace capstan::sim::device {
+namespace {
+
+constexpr std::size_t max_loaded_programs = 64;
+
+void* start_of(AddressRange range) {
+  return reinterpret_cast<void*>(range.begin);  // NOLINT(performance-no-int-to-ptr)
+}
+
+void protect(AddressRange range, int protection) {
+  check_system(mprotect(start_of(range), range.size, protection) == 0, "mprotect");
+}
+
+void report_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
+  const LaunchReply reply{LaunchReply::Outcome::faulted, info->si_addr};
+  wire::send_frame(device_socket, {reinterpret_cast<const char*>(&reply), sizeof reply});
+  _exit(1);
+}
+
+/// Needed before every launch, because LLVM installs its own handler when it compiles.
+void catch_faults() {
+  struct sigaction action{};
+  action.sa_sigaction = report_fault;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGSEGV, &action, nullptr);
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
+  if (argument.kind == ArgumentKind::value) {
+    return clSetKernelArg(kernel, index, argument.bytes.size(), argument.bytes.data());
+  }
+  if (argument.kind == ArgumentKind::local)
+    return clSetKernelArg(kernel, index, argument.local_bytes, nullptr);
+  if (argument.pointer == nullptr) return clSetKernelArg(kernel, index, sizeof(cl_mem), nullptr);
+  return clSetKernelArgSVMPointer(kernel, index, argument.pointer);
+}
+
+}  // namespace
+
+void map_device_memory(AddressRange range) {
+  check_system(mmap(start_of(range), range.size, PROT_NONE, MAP_SHARED | MAP_NORESERVE | MAP_FIXED_NOREPLACE,
+                    device_memory_file, 0) == start_of(range),
+               "mapping device memory at the client's addresses");
+  madvise(start_of(range), range.size, MADV_DONTDUMP);
+}
+
+LaunchReply Launcher::launch(const LaunchRequest& request) {
+  if (!loaded_.contains(request.executable)) {
+    if (request.binary.empty()) return {LaunchReply::Outcome::needs_binary};
+    load(request);
+  }
+  cl_kernel kernel = find_kernel(request);
+  for (cl_uint index = 0; index < request.arguments.size(); ++index) {
+    check(set_argument(kernel, index, request.arguments[index]), "setting an argument");
+  }
+  restrict_memory(request.accessible);
+  catch_faults();
+  check(clEnqueueNDRangeKernel(pocl_.queue(), kernel, request.dimensions, request.offset.data(),
+                               request.global.data(), request.local.data(), 0, nullptr, nullptr),
+        "clEnqueueNDRangeKernel");
+  check(clFinish(pocl_.queue()), "clFinish");
+  std::fflush(stdout);
+  return {LaunchReply::Outcome::done};
+}
+
+void Launcher::load(const LaunchRequest& request) {
+  if (loaded_.size() == max_loaded_programs) loaded_.clear();
+  auto program = pocl_.from_binary(request.binary);
+  check(clBuildProgram(program.get(), 0, nullptr, nullptr, nullptr, nullptr), "clBuildProgram");
+  loaded_.emplace(request.executable, Loaded{std::move(program), {}});
+}
+
+cl_kernel Launcher::find_kernel(const LaunchRequest& request) {
+  auto& [program, kernels] = loaded_.at(request.executable);
+  if (!kernels.contains(request.kernel)) {
+    kernels.emplace(request.kernel, Pocl::kernel(program.get(), request.kernel));
+  }
+  return kernels.at(request.kernel).get();
+}
+
+void Launcher::restrict_memory(const std::vector<AddressRange>& accessible) {
+  std::set<AddressRange> wanted(accessible.begin(), accessible.end());
+  for (const AddressRange range : accessible_) {
+    if (!wanted.contains(range)) protect(range, PROT_NONE);
+  }
+  for (const AddressRange range : wanted) {
+    if (!accessible_.contains(range)) protect(range, PROT_READ | PROT_WRITE);
+  }
+  accessible_ = std::move(wanted);
+}
+
+}  // namespace capstan::sim::device

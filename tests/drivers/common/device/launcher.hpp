@@ -1,0 +1,39 @@
+#pragma once
+
+#include "drivers/common/device/pocl.hpp"
+#include "drivers/common/protocol.hpp"
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+
+namespace capstan::sim::device {
+
+/// Maps device memory, all inaccessible, at the addresses that the client knows it by.
+void map_device_memory(AddressRange range);
+
+/// Runs kernels with only the memory that each may reach accessible.
+class Launcher {
+ public:
+  explicit Launcher(const Pocl& pocl) : pocl_(pocl) {}
+
+  /// If the kernel faults, this sends the reply itself and ends the process.
+  LaunchReply launch(const LaunchRequest& request);
+
+ private:
+  struct Loaded {
+    Owned<cl_program> program;
+    std::map<std::string, Owned<cl_kernel>> kernels;
+  };
+
+  void load(const LaunchRequest& request);
+  cl_kernel find_kernel(const LaunchRequest& request);
+  void restrict_memory(const std::vector<AddressRange>& accessible);
+
+  const Pocl& pocl_;
+  std::map<std::uint64_t, Loaded> loaded_;
+  std::set<AddressRange> accessible_;
+};
+
+}  // namespace capstan::sim::device

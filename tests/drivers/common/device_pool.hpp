@@ -1,0 +1,35 @@
+#pragma once
+
+#include "drivers/common/arena.hpp"
+#include "drivers/common/protocol.hpp"
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace capstan::sim {
+
+/// The processes that compile and run kernels. Page protection is per process, so each serves one request
+/// at a time; they start on demand. Thread-safe. Calls block, so hold no lock.
+class DevicePool {
+ public:
+  explicit DevicePool(const Arena& arena);
+  ~DevicePool();
+
+  BuildReply build(const BuildRequest& request);
+  LaunchReply launch(const Executable& executable, LaunchRequest request);
+
+ private:
+  class Process;
+  class Lease;
+
+  const Arena& arena_;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::vector<std::unique_ptr<Process>> idle_;
+  std::size_t leased_ = 0;
+};
+
+}  // namespace capstan::sim

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace capstan::sim {
+
+/// The comma-separated words in an environment variable; the first of `choices` if it is unset or empty.
+/// Any other word ends the process with a message, since a test would otherwise pass for the wrong reason.
+std::vector<std::string> read_list_setting(const char* variable,
+                                           std::initializer_list<std::string_view> choices);
+
+/// Whether a variable that may be `off` (the default) or `on` is on.
+bool read_switch(const char* variable, std::string_view off, std::string_view on);
+
+}  // namespace capstan::sim
