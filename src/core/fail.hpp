@@ -1,0 +1,29 @@
+#pragma once
+
+#include <capstan/error.hpp>
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace capstan::core {
+
+/// An `Error` with a formatted message.
+template <class... Values>
+Error error(Errc code, fmt::format_string<Values...> message, Values&&... values) {
+  return Error{code, fmt::format(message, std::forward<Values>(values)...)};
+}
+
+/// Throws one. Out of line and cold, so that checks cost their callers one branch.
+template <class... Values>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Errc code, fmt::format_string<Values...> message,
+                                                 Values&&... values) {
+  throw error(code, message, std::forward<Values>(values)...);
+}
+
+/// The same error, with `prefix` and a colon before its message.
+inline Error within(std::string_view prefix, const Error& inner) {
+  return Error{inner.code(), fmt::format("{}: {}", prefix, inner.what()), inner.driver_code(), inner.cause()};
+}
+
+}  // namespace capstan::core
