@@ -5,6 +5,7 @@ capstan_target_defaults(capstan_sim_coarse)
 target_compile_definitions(capstan_sim_coarse PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_include_directories(capstan_sim_coarse SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(capstan_sim_coarse PRIVATE capstan_sim_common)
+# Use no thread_local here: in a library loaded at run time it can crash GCC 12's LeakSanitizer.
 # The driver's threads run until the process ends, so its code must stay loaded.
 target_link_options(capstan_sim_coarse PRIVATE LINKER:-z,nodelete)
 

@@ -42,11 +42,11 @@ std::shared_ptr<Kernel> lookup_to_set(cl_kernel handle, const char* call) {
   auto kernel = lookup<Kernel>(handle);
   kernel->check_not_being_set(call);
   ++kernel->setters;
+  // Yielding is slow on a busy machine, so only some calls widen the window.
+  const bool widen = driver().call_log().total() % 61 == 0;
   {
     const Unlocked unlocked(driver().mutex());
-    // Yielding is slow on a busy machine, so only some calls widen the window.
-    thread_local unsigned calls = 0;
-    if (calls++ % 64 == 0) std::this_thread::yield();
+    if (widen) std::this_thread::yield();
   }
   --kernel->setters;
   return kernel;
