@@ -37,8 +37,8 @@ struct Module {
 /// Throws `Errc::invalid_program` for any other module, and for one that is cut short or whose structure is
 /// broken. It is not a full validator: operand types, for one, are left to the driver.
 ///
-/// It does not recurse, and its time and memory are linear in the size. The limits are `max_program_bytes`
-/// and the specification's own: ids below 4,194,304.
+/// It does not recurse, and but for sorting names and constants it takes linear time and memory. The limits
+/// are `max_program_bytes`, ids below 4,194,304 (the specification's own) and 16 names for one kernel.
 [[nodiscard]] Module read(std::span<const std::byte> bytes);
 
 }  // namespace capstan::core::spirv

@@ -1,0 +1,68 @@
+#pragma once
+
+#define SPV_ENABLE_UTILITY_CODE
+#include <spirv/unified1/spirv.hpp11>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace capstan::core::spirv {
+
+using Word = std::uint32_t;
+using Id = std::uint32_t;
+using spv::Op;
+
+/// Throws `Errc::invalid_program`. `fault` continues "the SPIR-V module ".
+[[noreturn]] void refuse(std::string_view fault);
+
+/// The same for damage, for which the way out is always to get the file anew.
+[[noreturn]] void refuse_malformed(std::string_view fault);
+
+/// A view of one instruction. An `OpSpecConstantOp` appears as the operation that it wraps.
+struct Instruction {
+  Op op;
+  Id type;                         ///< 0 if it has none.
+  Id result;                       ///< 0 if it has none.
+  std::span<const Word> operands;  ///< What follows the type and the result.
+
+  /// Refuses the module if the operand is missing.
+  [[nodiscard]] Word operand(std::size_t index) const;
+
+  /// The string that starts at this operand. Refuses the module if it has no end.
+  [[nodiscard]] std::string string(std::size_t index) const;
+
+  [[nodiscard]] bool is_in(Op first, Op last) const { return op >= first && op <= last; }
+};
+
+/// Splits an instruction's words, the one with its opcode first.
+[[nodiscard]] Instruction decode(std::span<const Word> words);
+
+/// The operands of an opcode, a letter each: 'i' for an id, 'l' for a literal word, 's' for a string. A last
+/// '*' makes all further operands ids; without it they are not looked at.
+///
+/// An opcode that has a signature touches memory only through its pointer operands, which the proof of reach
+/// relies on. Images, pipes, device-side enqueue, indirect calls, assembly and the unknown have none.
+[[nodiscard]] std::optional<std::string_view> signature(Op op);
+
+/// Calls `visit(index, id)` for each operand that the signature calls an id, and refuses missing operands.
+template <class Visitor>
+void for_each_id(const Instruction& instruction, Visitor visit) {
+  std::size_t index = 0;
+  for (const char kind : signature(instruction.op).value_or("")) {
+    if (kind == '*') {
+      for (; index < instruction.operands.size(); ++index) visit(index, instruction.operands[index]);
+    } else if (kind == 's') {
+      index += instruction.string(index).size() / sizeof(Word) + 1;
+    } else {
+      const Word word = instruction.operand(index);
+      if (kind == 'i') visit(index, word);
+      ++index;
+    }
+  }
+}
+
+}  // namespace capstan::core::spirv

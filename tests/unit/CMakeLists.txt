@@ -1,0 +1,33 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(capstan_unit_tests ${sources})
+capstan_target_defaults(capstan_unit_tests)
+target_link_libraries(capstan_unit_tests PRIVATE capstan_objects GTest::gmock GTest::gtest_main)
+
+add_test(NAME unit COMMAND capstan_unit_tests)
+set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 300)
+
+# The SPIR-V reader is tested on what a real compiler writes. Without one, those tests skip.
+find_program(CAPSTAN_TEST_CLANG clang-15)
+find_program(CAPSTAN_TEST_LLVM_SPIRV llvm-spirv-15)
+set(module_dir "")
+if(CAPSTAN_TEST_CLANG AND CAPSTAN_TEST_LLVM_SPIRV)
+  set(module_dir ${CMAKE_CURRENT_BINARY_DIR})
+  set(unoptimised_flags -O2 -Xclang -disable-llvm-passes)
+  set(optimised_flags -O2)
+  set(debug_flags -O0 -g)
+  foreach(name narrow wide parameters)
+    foreach(variant unoptimised optimised debug)
+      set(source ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cl)
+      set(module ${module_dir}/${name}.${variant}.spv)
+      add_custom_command(OUTPUT ${module}
+        COMMAND ${CAPSTAN_TEST_CLANG} -c -target spir64 -cl-std=CL2.0 -emit-llvm -Xclang -no-opaque-pointers
+                ${${variant}_flags} ${source} -o ${module}.bc
+        COMMAND ${CAPSTAN_TEST_LLVM_SPIRV} ${module}.bc -o ${module}
+        DEPENDS ${source}
+        VERBATIM)
+      target_sources(capstan_unit_tests PRIVATE ${module})
+    endforeach()
+  endforeach()
+endif()
+set_source_files_properties(spirv_compiled_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS CAPSTAN_MODULE_DIR="${module_dir}")

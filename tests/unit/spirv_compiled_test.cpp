@@ -1,0 +1,100 @@
+// The SPIR-V reader on what clang and llvm-spirv make of the files in kernels/.
+
+#include "core/spirv/module.hpp"
+#include "refusal.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <random>
+
+namespace capstan::core::spirv {
+namespace {
+
+using Parameters = std::vector<Parameter>;
+
+Parameters values(std::initializer_list<std::size_t> sizes) {
+  Parameters parameters;
+  for (const std::size_t size : sizes) parameters.push_back({ParameterKind::value, size});
+  return parameters;
+}
+
+bool is_accepted(std::span<const std::byte> bytes) {
+  try {
+    return !read(bytes).entry_points.empty();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), Errc::invalid_program);
+    return false;
+  }
+}
+
+class CompiledSpirv : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (folder_.empty()) GTEST_SKIP() << "needs clang-15 and llvm-spirv-15";
+  }
+
+  [[nodiscard]] std::vector<std::byte> load(const std::string& name) const {
+    const std::filesystem::path path = folder_ / (name + '.' + GetParam() + ".spv");
+    std::vector<std::byte> bytes(std::filesystem::file_size(path));
+    std::ifstream{path, std::ios::binary}.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
+    return bytes;
+  }
+
+  void expect_reach(const std::string& name, std::size_t kernel_count, Reach reach) const {
+    const Module module = read(load(name));
+    EXPECT_EQ(module.entry_points.size(), kernel_count);
+    for (const EntryPoint& entry : module.entry_points) EXPECT_EQ(entry.reach, reach) << entry.name;
+  }
+
+ private:
+  std::filesystem::path folder_{CAPSTAN_MODULE_DIR};
+};
+
+TEST_P(CompiledSpirv, NarrowsOrdinaryKernels) { expect_reach("narrow", 9, Reach::arguments); }
+
+TEST_P(CompiledSpirv, NarrowsNoKernelThatCanLeaveItsArguments) { expect_reach("wide", 17, Reach::any); }
+
+TEST_P(CompiledSpirv, GivesParametersTheirKindsAndOpenClSizes) {
+  std::map<std::string, Parameters> kernels;
+  for (const EntryPoint& entry : read(load("parameters")).entry_points)
+    kernels[entry.name] = entry.parameters;
+
+  using enum ParameterKind;
+  EXPECT_EQ(
+      kernels["kinds"],
+      (Parameters{
+          {pointer, {}}, {pointer, {}}, {local, {}}, {value, 4}, {opaque, {}}, {opaque, {}}, {opaque, {}}}));
+  EXPECT_EQ(kernels["scalars"], values({1, 2, 4, 8, 8}));
+  EXPECT_EQ(kernels["vectors"], values({2, 4, 16, 32, 128}));
+  EXPECT_EQ(kernels["structs"], values({24, 5, 32, 28, 64, 8}));
+}
+
+TEST_P(CompiledSpirv, RefusesEveryTruncation) {
+  for (const char* name : {"narrow", "wide", "parameters"}) {
+    const std::vector<std::byte> bytes = load(name);
+    // Past the header, a cut inside a word is no different from the last.
+    for (std::size_t size = 0; size < bytes.size(); size += size < 64 ? 1 : 4) {
+      ASSERT_FALSE(is_accepted(std::span{bytes}.first(size))) << name << " cut to " << size;
+    }
+  }
+}
+
+TEST_P(CompiledSpirv, ReadsOrCleanlyRefusesADamagedModule) {
+  const std::vector<std::byte> bytes = load("narrow");
+  std::mt19937 random{1};
+  int refused = 0;
+  for (int round = 0; round < 500; ++round) {
+    std::vector<std::byte> damaged = bytes;
+    damaged[random() % (bytes.size() / 2) * 2] = static_cast<std::byte>(random());
+    refused += is_accepted(damaged) ? 0 : 1;
+  }
+  EXPECT_GT(refused, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Builds, CompiledSpirv, testing::Values("unoptimised", "optimised", "debug"),
+                         [](const auto& variant) { return variant.param; });
+
+}  // namespace
+}  // namespace capstan::core::spirv
