@@ -1,9 +1,9 @@
 # capstan_add_driver_test(NAME suite [DRIVERS driver...] [ENVIRONMENT name=value...] [TIMEOUT seconds]
-#                         COMMAND program argument...)
+#                         [FIXTURE required_fixture] COMMAND program argument...)
 # Adds the test `suite.driver` for each driver (default: all), labelled with the driver and skipped where it
 # is not available. The program may be the name of an executable target.
 function(capstan_add_driver_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TIMEOUT" "DRIVERS;ENVIRONMENT;COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TIMEOUT;FIXTURE" "DRIVERS;ENVIRONMENT;COMMAND")
   if(NOT arg_NAME OR NOT arg_COMMAND OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "capstan_add_driver_test needs NAME and COMMAND, and got: ${ARGV}")
   endif()
@@ -21,7 +21,8 @@ function(capstan_add_driver_test)
   foreach(driver IN LISTS arg_DRIVERS)
     set(test ${arg_NAME}.${driver})
     add_test(NAME ${test} COMMAND "${PROJECT_SOURCE_DIR}/scripts/with" ${driver} "${program}" ${arg_COMMAND})
-    set_tests_properties(${test} PROPERTIES LABELS ${driver} SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT})
+    set_tests_properties(${test} PROPERTIES
+      LABELS ${driver} SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT} FIXTURES_REQUIRED "${arg_FIXTURE}")
     set_property(TEST ${test} PROPERTY ENVIRONMENT
       "CAPSTAN_BUILD_DIR=${PROJECT_BINARY_DIR}"
       "CAPSTAN_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/${test}"

@@ -28,11 +28,14 @@ build_folder() {
   if [[ $1 == release ]]; then echo "$root/build"; else echo "$root/build-$1"; fi
 }
 
-# build PRESET [TARGET...]
+# configure PRESET [CMAKE_OPTION...]
+configure() {
+  # Unlike -G, the variable leaves alone a folder that was configured for another generator.
+  if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+  cmake -S "$root" --preset "$@" >&2
+}
+
+# build PRESET [CMAKE_BUILD_OPTION...]
 build() {
-  local preset=$1
-  shift
-  cmake -S "$root" --preset "$preset" --log-level=WARNING >&2
-  cmake --build "$(build_folder "$preset")" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
-    ${1:+--target} "$@" >&2
+  cmake --build "$(build_folder "$1")" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}" >&2
 }
