@@ -11,7 +11,9 @@ std::optional<int> CallLog::record(std::string_view name, std::optional<int> exh
   ++total_;
 
   std::optional<int> code;
-  if (exhausted && failures_.countdown > 0 && --failures_.countdown == 0) code = exhausted;
+  if (exhausted && failures_.countdown > 0) {
+    if (--failures_.countdown == 0) code = exhausted;
+  }
   for (const NamedFailure& failure : failures_.named) {
     if (failure.name == name && number >= failure.first && number - failure.first < failure.times) {
       code = failure.code;

@@ -22,7 +22,7 @@ bool transfer_all(Transfer transfer, int socket, Byte* data, std::size_t size, i
 bool send_frame(int socket, std::string_view bytes) {
   const std::size_t size = bytes.size();
   return transfer_all(send, socket, reinterpret_cast<const char*>(&size), sizeof size, MSG_NOSIGNAL) &&
-         transfer_all(send, socket, bytes.data(), size, MSG_NOSIGNAL);
+         transfer_all(send, socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
 }
 
 std::optional<std::string> receive_frame(int socket) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <cstring>
+#include <cstddef>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -28,7 +27,7 @@ template <class T>
 void consume(std::string_view& bytes, T& value) {
   if constexpr (std::is_trivially_copyable_v<T>) {
     if (bytes.size() < sizeof value) throw std::runtime_error("a message is cut short");
-    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     bytes.remove_prefix(sizeof value);
   } else if constexpr (requires { value.size(); }) {
     std::size_t size = 0;
