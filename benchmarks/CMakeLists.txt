@@ -1,0 +1,25 @@
+find_package(CLI11 REQUIRED)
+find_package(OpenCL REQUIRED)
+
+# Everything but the command line, so that other programs can run the cases.
+add_library(capstan_benchmark_cases STATIC
+  cases/capstan_sides.cpp
+  cases/cases.cpp
+  cases/workload.cpp
+  harness/measure.cpp
+  harness/report.cpp
+  raw/buffer.cpp
+  raw/callback_sides.cpp
+  raw/launch_sides.cpp
+  raw/launcher.cpp
+  raw/session.cpp)
+capstan_target_defaults(capstan_benchmark_cases)
+target_include_directories(capstan_benchmark_cases PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(capstan_benchmark_cases PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_link_libraries(capstan_benchmark_cases
+  PUBLIC Capstan::capstan
+  PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads)
+
+add_executable(capstan_benchmarks main.cpp)
+capstan_target_defaults(capstan_benchmarks)
+target_link_libraries(capstan_benchmarks PRIVATE capstan_benchmark_cases CLI11::CLI11)

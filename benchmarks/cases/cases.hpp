@@ -1,0 +1,20 @@
+#pragma once
+
+#include "harness/case.hpp"
+
+#include <capstan/device.hpp>
+
+#include <vector>
+
+namespace capstan::bench {
+
+/// Which cases to make.
+struct CaseOptions {
+  bool small = false;      ///< Sizes for a smoke test. The targets do not apply to them.
+  bool with_slow = false;  ///< Adds cases that take up to a minute, for reference.
+};
+
+/// The cases for a device, with the targets that hold for it.
+std::vector<Case> make_cases(const Device& device, const CaseOptions& options);
+
+}  // namespace capstan::bench

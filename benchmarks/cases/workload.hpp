@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+// The work that Capstan's sides and the raw sides both do, and the checks on it.
+namespace capstan::bench {
+
+using Word = std::uint32_t;
+
+/// Runs as one work-item, so that the launch is all the cost. Each launch has a new ticket: an argument
+/// changes every time, and a lost launch or a stale argument shows in the sum.
+inline constexpr std::string_view kernel_source =
+    "kernel void add_ticket(global uint* counter, uint ticket) { *counter += ticket; }";
+inline constexpr const char* kernel_name = "add_ticket";
+
+/// The size of every allocation. A counter is the first word of one.
+inline constexpr std::size_t allocation_bytes = 4096;
+
+/// Where the counter of a case with callbacks lives.
+enum class CallbackReads {
+  nothing,        ///< In device memory.
+  shared_memory,  ///< In shared memory, where each callback reads it.
+};
+
+/// Hands out tickets, and knows what each counter must hold.
+class Ledger {
+ public:
+  explicit Ledger(std::size_t counters) : sums_(counters) {}
+
+  /// The ticket for a launch on this counter. They count up from 1.
+  Word issue(std::size_t counter) {
+    sums_[counter] += ++last_ticket_;
+    return last_ticket_;
+  }
+
+  /// Throws unless `found` is the sum of the counter's tickets.
+  void check(std::size_t counter, Word found) const;
+
+ private:
+  std::vector<Word> sums_;
+  Word last_ticket_ = 0;
+};
+
+/// The body of every callback, for sides that follow each launch on one counter with one callback.
+class CallbackLog {
+ public:
+  /// Each callback reads `counter`, unless it is null.
+  explicit CallbackLog(const Word* counter) : counter_{counter} {}
+
+  /// The callback that follows the launch with this ticket.
+  void on_callback(Word ticket) noexcept;
+
+  /// Throws unless exactly the callbacks up to this ticket ran, in order, and each read the right sum.
+  void check(Word last_ticket) const;
+
+ private:
+  const Word* counter_;
+  // Atomic because the order under test is all that keeps a driver's threads apart.
+  std::atomic<Word> last_ticket_{0};
+  std::atomic<Word> sum_{0};
+  std::atomic<std::size_t> faults_{0};
+};
+
+}  // namespace capstan::bench

@@ -1,0 +1,96 @@
+// Measures Capstan beside raw OpenCL, on the device that CAPSTAN_DEVICE selects.
+
+#include "cases/cases.hpp"
+#include "harness/measure.hpp"
+#include "harness/report.hpp"
+
+#include <capstan/device.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace {
+
+using namespace capstan::bench;
+
+struct Options {
+  std::vector<std::string> filters;
+  CaseOptions cases;
+  Effort effort;
+  bool list = false;
+};
+
+/// The cases that any filter matches, or all if there are no filters. Throws for a filter that matches none.
+std::vector<Case> select_cases(std::vector<Case> cases, const std::vector<std::string>& filters) {
+  if (filters.empty()) return cases;
+  const auto matches = [](const Case& each, const std::string& filter) {
+    return each.name.find(filter) != std::string::npos;
+  };
+  for (const std::string& filter : filters) {
+    if (std::ranges::none_of(cases, [&](const Case& each) { return matches(each, filter); })) {
+      throw std::runtime_error{"no case has '" + filter + "' in its name; --list shows the names"};
+    }
+  }
+  std::erase_if(cases, [&](const Case& each) {
+    return std::ranges::none_of(filters, [&](const std::string& filter) { return matches(each, filter); });
+  });
+  return cases;
+}
+
+/// Reports progress and failures on standard error. A case that fails does not stop the others.
+Row run_case(const Case& benchmark, const Effort& effort) {
+  std::cerr << "Running " << benchmark.name << '\n';
+  try {
+    return {benchmark, measure(benchmark, effort)};
+  } catch (const std::exception& error) {
+    std::cerr << benchmark.name << " failed: " << error.what() << '\n';
+    return {benchmark, std::nullopt};
+  }
+}
+
+int run(const Options& options) {
+  const auto device = capstan::Device::select();
+  const std::vector<Case> cases = select_cases(make_cases(device, options.cases), options.filters);
+  if (options.list) {
+    for (const Case& each : cases) std::cout << each.name << ": " << each.description << '\n';
+    return EXIT_SUCCESS;
+  }
+  std::vector<Row> rows;
+  rows.reserve(cases.size());
+  for (const Case& each : cases) rows.push_back(run_case(each, options.effort));
+  std::cout << describe(device) << "\n\n" << markdown_table(rows) << std::flush;
+  const bool all_ran = std::ranges::all_of(rows, [](const Row& row) { return row.measurement.has_value(); });
+  return all_ran ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  Options options;
+  double seconds = options.effort.total.count();
+
+  CLI::App app{"Measures Capstan beside raw OpenCL, on the device that CAPSTAN_DEVICE selects."};
+  app.footer("The exit status is 1 if a case fails or computes a wrong result. A missed target leaves it 0.");
+  app.add_option("-f,--filter", options.filters, "Run only the cases with one of these texts in their name");
+  auto* const time = app.add_option("-s,--seconds", seconds, "How long to measure each case")
+                         ->check(CLI::Range(0.0, 3600.0))
+                         ->capture_default_str();
+  app.add_flag("--slow", options.cases.with_slow, "Add launch/declared, which takes up to a minute");
+  app.add_flag("--quick", options.cases.small, "Only check that the cases work, at small sizes")
+      ->excludes(time);
+  app.add_flag("--list", options.list, "List the cases and exit");
+  CLI11_PARSE(app, argc, argv);
+
+  options.effort.total = Seconds{seconds};
+  if (options.cases.small) options.effort = {.total = Seconds::zero(), .batch = Seconds::zero()};
+  return run(options);
+} catch (const std::exception& error) {
+  std::cerr << "capstan_benchmarks: " << error.what() << '\n';
+  return EXIT_FAILURE;
+}

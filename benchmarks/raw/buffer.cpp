@@ -1,0 +1,67 @@
+#include "raw/buffer.hpp"
+
+namespace capstan::bench::raw {
+namespace {
+
+void* allocate(const Session& session, MemoryKind kind) {
+  const bool is_shared = kind == MemoryKind::shared;
+  if (const auto& usm = session.usm()) {
+    return create(is_shared ? "clSharedMemAllocINTEL" : "clDeviceMemAllocINTEL",
+                  is_shared ? usm->allocate_shared : usm->allocate_device, session.context(),
+                  session.device(), nullptr, allocation_bytes, 0U);
+  }
+  cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
+  if (is_shared && session.memory_model() == MemoryModel::fine_grain_svm)
+    flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER;
+  void* const memory = clSVMAlloc(session.context(), flags, allocation_bytes, 0);
+  if (memory == nullptr) throw std::runtime_error{"clSVMAlloc returned null"};
+  return memory;
+}
+
+}  // namespace
+
+Buffer::Buffer(const Session& session, MemoryKind kind)
+    : session_{session},
+      data_{static_cast<Word*>(allocate(session, kind))},
+      needs_map_{kind == MemoryKind::shared && session.memory_model() == MemoryModel::coarse_grain_svm} {}
+
+Buffer::~Buffer() {
+  if (is_mapped_) clEnqueueSVMUnmap(session_.queue(), data_, 0, nullptr, nullptr);
+  clFinish(session_.queue());
+  if (const auto& usm = session_.usm()) {
+    usm->free(session_.context(), data_);
+  } else {
+    clSVMFree(session_.context(), data_);
+  }
+}
+
+void Buffer::map(cl_bool blocking, cl_map_flags flags, const Sync& sync) {
+  check("clEnqueueSVMMap", clEnqueueSVMMap(session_.queue(), blocking, flags, data_, allocation_bytes,
+                                           sync.wait_count(), sync.wait_list(), sync.signal));
+  is_mapped_ = true;
+}
+
+void Buffer::unmap(const Sync& sync) {
+  if (!is_mapped_) return;
+  check("clEnqueueSVMUnmap",
+        clEnqueueSVMUnmap(session_.queue(), data_, sync.wait_count(), sync.wait_list(), sync.signal));
+  is_mapped_ = false;
+}
+
+void Buffer::store(Word value) { copy_word(data_, &value); }
+
+Word Buffer::load() {
+  Word value = 0;
+  copy_word(&value, data_);
+  return value;
+}
+
+void Buffer::copy_word(Word* destination, const Word* source) {
+  unmap();
+  const auto& usm = session_.usm();
+  const auto copy = usm ? usm->copy : clEnqueueSVMMemcpy;
+  check(usm ? "clEnqueueMemcpyINTEL" : "clEnqueueSVMMemcpy",
+        copy(session_.queue(), CL_TRUE, destination, source, sizeof(Word), 0, nullptr, nullptr));
+}
+
+}  // namespace capstan::bench::raw

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cases/workload.hpp"
+#include "raw/session.hpp"
+
+namespace capstan::bench::raw {
+
+/// One driver allocation of `allocation_bytes`, for device or shared use. The session must outlive it.
+class Buffer {
+ public:
+  Buffer(const Session& session, MemoryKind kind);
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  /// Finishes the queue first, as freeing does not wait.
+  ~Buffer();
+
+  [[nodiscard]] Word* data() const { return data_; }
+
+  /// Whether the host may touch the memory only while it is mapped.
+  [[nodiscard]] bool needs_map() const { return needs_map_; }
+
+  void map(cl_bool blocking, cl_map_flags flags, const Sync& sync = {});
+
+  /// Does nothing unless the memory is mapped.
+  void unmap(const Sync& sync = {});
+
+  /// Blocking copies to and from the first word. They leave the memory unmapped.
+  void store(Word value);
+  [[nodiscard]] Word load();
+
+ private:
+  void copy_word(Word* destination, const Word* source);
+
+  const Session& session_;
+  Word* data_;
+  bool needs_map_;
+  bool is_mapped_ = false;
+};
+
+}  // namespace capstan::bench::raw

@@ -1,0 +1,64 @@
+#include "raw/launcher.hpp"
+
+#include <vector>
+
+namespace capstan::bench::raw {
+namespace {
+
+OwnedKernel build_kernel(const Session& session) {
+  const char* text = kernel_source.data();
+  const std::size_t length = kernel_source.size();
+  const OwnedProgram program{
+      create("clCreateProgramWithSource", clCreateProgramWithSource, session.context(), 1U, &text, &length)};
+  check("clBuildProgram", clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr));
+  return OwnedKernel{create("clCreateKernel", clCreateKernel, program.get(), kernel_name)};
+}
+
+}  // namespace
+
+Launcher::Launcher(const Device& device, MemoryKind kind, std::size_t counters)
+    : session_{device}, kernel_{build_kernel(session_)}, ledger_{counters} {
+  for (std::size_t index = 0; index < counters; ++index) counters_.emplace_back(session_, kind).store(0);
+}
+
+void Launcher::declare_bystanders(std::size_t count) {
+  std::vector<void*> pointers(count);
+  for (void*& pointer : pointers) pointer = bystanders_.emplace_back(session_, MemoryKind::device).data();
+  if (session_.usm()) {
+    // Intel's CPU driver refuses a launch with listed allocations unless their kind is allowed too.
+    const cl_bool allowed = CL_TRUE;
+    check("clSetKernelExecInfo",
+          clSetKernelExecInfo(kernel_.get(), CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                              sizeof(allowed), &allowed));
+  }
+  const cl_kernel_exec_info list =
+      session_.usm() ? CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL : CL_KERNEL_EXEC_INFO_SVM_PTRS;
+  check("clSetKernelExecInfo", clSetKernelExecInfo(kernel_.get(), list, count * sizeof(void*),
+                                                   static_cast<const void*>(pointers.data())));
+}
+
+Word Launcher::launch(std::size_t index, const Sync& sync) {
+  constexpr std::size_t one = 1;
+  if (bound_ != index) bind(index);
+  const Word ticket = ledger_.issue(index);
+  check("clSetKernelArg", clSetKernelArg(kernel_.get(), 1, sizeof(ticket), &ticket));
+  check("clEnqueueNDRangeKernel",
+        clEnqueueNDRangeKernel(session_.queue(), kernel_.get(), 1, nullptr, &one, &one, sync.wait_count(),
+                               sync.wait_list(), sync.signal));
+  return ticket;
+}
+
+void Launcher::verify() {
+  for (std::size_t index = 0; index < counters_.size(); ++index)
+    ledger_.check(index, counters_[index].load());
+}
+
+void Launcher::bind(std::size_t index) {
+  const auto& usm = session_.usm();
+  const auto set_argument = usm ? usm->set_argument : clSetKernelArgSVMPointer;
+  check(usm ? "clSetKernelArgMemPointerINTEL" : "clSetKernelArgSVMPointer",
+        set_argument(kernel_.get(), 0, counters_[index].data()));
+  bound_ = index;
+}
+
+}  // namespace capstan::bench::raw

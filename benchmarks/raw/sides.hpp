@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cases/workload.hpp"
+#include "harness/side.hpp"
+
+#include <capstan/device.hpp>
+
+#include <cstddef>
+
+// The baselines, written in plain OpenCL. Each makes a context of its own on the same hardware as `device`,
+// uses the memory model that Capstan uses there, and sets only the arguments that change.
+namespace capstan::bench::raw {
+
+/// The access that maps of coarse-grain memory ask for.
+enum class MapFor { reading, reading_and_writing };
+
+SidePtr launch(const Device& device);
+SidePtr launch_with_event(const Device& device);
+SidePtr launch_and_finish(const Device& device);
+
+/// A launch of a kernel to which this many separate device allocations have been declared, once.
+SidePtr launch_declaring(const Device& device, std::size_t allocations);
+
+/// A launch on the next of this many separate shared allocations, then a host read. Coarse-grain memory is
+/// unmapped before the launch and has a blocking map after it; other memory needs only `clFinish`.
+SidePtr launch_and_read(const Device& device, std::size_t allocations, MapFor map_for);
+
+/// A launch, a barrier whose event has the callback, and a barrier on a user event that the callback
+/// completes.
+SidePtr launch_and_callback_between_barriers(const Device& device);
+
+/// A launch whose event a thread waits for. The thread runs the callback, then completes a user event that is
+/// in the next command's wait list.
+SidePtr launch_and_callback_on_thread(const Device& device, CallbackReads reads);
+
+}  // namespace capstan::bench::raw
