@@ -1,6 +1,6 @@
 #include "core/selector.hpp"
 
-#include <capstan/error.hpp>
+#include "core/fail.hpp"
 
 #include <fmt/format.h>
 
@@ -76,8 +76,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 /// Lower-case printable ASCII, which is also safe to quote in a message.
 std::string canonical(std::string_view text) {
   if (text.size() > max_selector_bytes) {
-    throw Error{Errc::invalid_argument, fmt::format("the device selector has {} bytes; the limit is {}",
-                                                    text.size(), max_selector_bytes)};
+    fail(Errc::invalid_argument, "the device selector has {} bytes; the limit is {}", text.size(),
+         max_selector_bytes);
   }
   std::string result;
   for (const char c : text) {
@@ -86,10 +86,10 @@ std::string canonical(std::string_view text) {
     } else if (c >= ' ' && c <= '~') {
       result += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     } else {
-      throw Error{Errc::invalid_argument,
-                  fmt::format("the device selector has the byte {:#04x} after \"{}\"; use plain ASCII, such "
-                              "as \"opencl:gpu\"",
-                              static_cast<unsigned char>(c), result)};
+      fail(Errc::invalid_argument,
+           "the device selector has the byte {:#04x} after \"{}\"; use plain ASCII, such "
+           "as \"opencl:gpu\"",
+           static_cast<unsigned char>(c), result);
     }
   }
   return result;
@@ -119,7 +119,7 @@ class Parser {
 
  private:
   [[noreturn]] void refuse(std::string_view fault) const {
-    throw Error{Errc::invalid_argument, fmt::format("bad device selector \"{}\": {}", text_, fault)};
+    fail(Errc::invalid_argument, "bad device selector \"{}\": {}", text_, fault);
   }
 
   /// Takes what stands between two commas: a device, with or without a '!' and a backend before it.
@@ -170,8 +170,8 @@ class Parser {
       if (step == "*" || (is_root && pattern.type)) continue;
 
       unsigned index = 0;
-      const auto [end, error] = std::from_chars(step.data(), step.data() + step.size(), index);
-      if (error != std::errc{} || end != step.data() + step.size()) {
+      const auto [end, status] = std::from_chars(step.data(), step.data() + step.size(), index);
+      if (status != std::errc{} || end != step.data() + step.size()) {
         refuse(is_root ? fmt::format("\"{}\" is not a device; use {}, after a backend ({}) and a colon", step,
                                      good_devices, good_backends)
                        : fmt::format("\"{}\" is not a sub-device; use an index or *", step));

@@ -1,9 +1,8 @@
 #include "core/source_text.hpp"
 
-#include <capstan/error.hpp>
-#include <capstan/program.hpp>
+#include "core/fail.hpp"
 
-#include <fmt/format.h>
+#include <capstan/program.hpp>
 
 #include <algorithm>
 
@@ -24,10 +23,8 @@ void append_utf8(std::string& text, char32_t point) {
 std::string utf16_to_utf8(std::string_view text) {
   const std::size_t high_byte = text[0] == '\xFE' ? 0 : 1;
   const auto broken = [](std::size_t offset) {
-    return Error{
-        Errc::invalid_program,
-        fmt::format("the source starts as UTF-16 but has half a character at byte {}; save it as UTF-8",
-                    offset)};
+    return error(Errc::invalid_program,
+                 "the source starts as UTF-16 but has half a character at byte {}; save it as UTF-8", offset);
   };
   const auto unit_at = [&](std::size_t offset) {
     if (offset + 2 > text.size()) throw broken(offset);
@@ -61,10 +58,10 @@ std::string normalize_utf8(std::string_view text) {
   char previous = '\0';
   for (const char c : text) {
     if (c == '\0') {
-      throw Error{Errc::invalid_program,
-                  fmt::format("the source has a NUL byte on line {}, so it is not OpenCL C text; save it as "
-                              "UTF-8, or build it as SPIR-V or a native binary if it is one",
-                              std::ranges::count(result, '\n') + 1)};
+      fail(Errc::invalid_program,
+           "the source has a NUL byte on line {}, so it is not OpenCL C text; save it as "
+           "UTF-8, or build it as SPIR-V or a native binary if it is one",
+           std::ranges::count(result, '\n') + 1);
     }
     if (c != '\n' || previous != '\r') result += c == '\r' ? '\n' : c;
     previous = c;
@@ -76,8 +73,8 @@ std::string normalize_utf8(std::string_view text) {
 
 std::string normalize_source(std::string_view text) {
   if (text.size() > max_program_bytes) {
-    throw Error{Errc::invalid_program, fmt::format("the source has {} bytes and the limit is {}; split it",
-                                                   text.size(), max_program_bytes)};
+    fail(Errc::invalid_program, "the source has {} bytes and the limit is {}; split it", text.size(),
+         max_program_bytes);
   }
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     return normalize_utf8(utf16_to_utf8(text));

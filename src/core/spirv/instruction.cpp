@@ -1,6 +1,6 @@
 #include "core/spirv/instruction.hpp"
 
-#include <capstan/error.hpp>
+#include "core/fail.hpp"
 
 #include <fmt/format.h>
 
@@ -113,9 +113,7 @@ static_assert(std::ranges::is_sorted(runs, {}, &Run::last));
 
 }  // namespace
 
-void refuse(std::string_view fault) {
-  throw Error{Errc::invalid_program, fmt::format("the SPIR-V module {}", fault)};
-}
+void refuse(std::string_view fault) { fail(Errc::invalid_program, "the SPIR-V module {}", fault); }
 
 void refuse_malformed(std::string_view fault) {
   refuse(fmt::format("is truncated or damaged: {}; copy or compile it again", fault));
