@@ -1,0 +1,37 @@
+# The cases, for any executable whose main calls capstan::conformance::run.
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_library(capstan_conformance_cases OBJECT ${sources})
+capstan_target_defaults(capstan_conformance_cases)
+# The cases spend their time in the driver, so optimising them only slows the build.
+target_compile_options(capstan_conformance_cases PRIVATE -O0)
+target_include_directories(capstan_conformance_cases PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(capstan_conformance_cases PUBLIC
+  Capstan::capstan capstan_sim_control GTest::gtest Threads::Threads)
+capstan_add_kernels(capstan_conformance_cases FILES kernels/suite.cl kernels/specialized.cl)
+
+add_executable(capstan_conformance main.cpp)
+capstan_target_defaults(capstan_conformance)
+target_link_libraries(capstan_conformance PRIVATE capstan_conformance_cases)
+# This case replaces operator new, which neither the sanitizers nor another executable should have to share.
+if(NOT CAPSTAN_SANITIZE)
+  target_sources(capstan_conformance PRIVATE heap_use.cpp)
+endif()
+
+function(add_conformance_run name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILTER" "DRIVERS;ENVIRONMENT")
+  if(arg_FILTER)
+    set(filter --gtest_filter=${arg_FILTER})
+  endif()
+  capstan_add_driver_test(NAME ${name} DRIVERS ${arg_DRIVERS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT 900
+    COMMAND capstan_conformance ${filter})
+endfunction()
+
+set(quirk CAPSTAN_QUIRKS=host_held_callbacks)
+set(quirk_filter -Cache.*:Devices.*:Discovery.*:Programs.*:Settings.*:Spirv.*)
+add_conformance_run(conformance DRIVERS pocl pocl7 intel-cpu nvidia coarse)
+add_conformance_run(conformance.host_held DRIVERS pocl ENVIRONMENT ${quirk} FILTER ${quirk_filter})
+add_conformance_run(conformance.stuck_user_events DRIVERS coarse
+  ENVIRONMENT ${quirk} CAPSTAN_SIM_USER_EVENTS=stuck FILTER ${quirk_filter})
+add_conformance_run(conformance.spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_SPIRV=1 FILTER *Spirv*:Launches.*)
+add_conformance_run(conformance.two_devices DRIVERS pocl
+  ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER Devices.*:TwoDevices.*)

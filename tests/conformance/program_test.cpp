@@ -1,0 +1,127 @@
+#include "support/fixture.hpp"
+#include "support/gates.hpp"
+#include "support/scenario.hpp"
+#include "support/store_program.hpp"
+
+namespace capstan::conformance {
+namespace {
+
+class Programs : public Case {
+ protected:
+  void SetUp() override {
+    if (!device.capabilities().opencl_c) GTEST_SKIP() << "needs DeviceCapabilities::opencl_c";
+  }
+
+  const TemporaryFolder folder;
+};
+
+TEST_F(Programs, SourceBuildsWithItsFlagsAndNeedsNoTerminator) {
+  const std::string longer = std::string{store_source} + "not OpenCL C";
+  const Program program =
+      Program::from_source(device, std::string_view{longer}.substr(0, store_source.size()));
+  EXPECT_EQ(stored_by(program), 42U);
+  EXPECT_EQ(program.source().value(), store_source);
+  EXPECT_EQ(program.device(), device);
+  EXPECT_EQ(stored_by(Program::from_source(device, store_source, {.flags = "-DVALUE=7"})), 7U);
+}
+
+TEST_F(Programs, AFailedBuildCarriesTheCompilersLog) {
+  EXPECT_ERROR_SAYING(Errc::build_failed, "no_such_name",
+                      Program::from_source(device, "kernel void k(global int* p) { *p = no_such_name; }"));
+  EXPECT_ERROR(Errc::build_failed, Program::from_source(device, store_source, {.flags = "-no-such-flag"}));
+  EXPECT_TRUE(is_usable(queue));
+}
+
+TEST_F(Programs, KernelsAreListedInOrderAndAMissingOneNamesThem) {
+  const Program program = kernel("add").program();
+  const std::vector<std::string> names = program.kernel_names();
+  EXPECT_EQ(names,
+            (std::vector<std::string>{"add", "add_through_memory", "add_through_struct", "echo", "identify",
+                                      "mix_in", "nothing", "reverse_groups", "rotate_eights"}));
+  EXPECT_ERROR_SAYING(Errc::not_found, "reverse_groups", program.kernel("subtract"));
+  EXPECT_ERROR(Errc::not_found, program.kernel(std::string_view{"add\0x", 5}));
+  EXPECT_NE(program.kernel("add"), kernel("add"));
+  EXPECT_EQ(program.kernel("add").name(), "add");
+}
+
+TEST_F(Programs, AKernelKnowsItsLimitsAndParametersAlsoWhenBuiltAgain) {
+  for (int build = 0; build < 2; ++build) {
+    const Program program = Program::from_embedded(device, suite_kernels());
+    const Kernel fixed = program.kernel("rotate_eights");
+    EXPECT_EQ(fixed.properties().required_work_group_size, (Range{8, 1, 1}));
+    EXPECT_GE(fixed.properties().local_memory_bytes, 8 * sizeof(Word));
+
+    const Kernel plain = program.kernel("add");
+    const KernelProperties& properties = plain.properties();
+    EXPECT_EQ(properties.parameter_count, 2U);
+    EXPECT_EQ(properties.required_work_group_size.dimensions(), 0U);
+    EXPECT_GT(properties.preferred_work_group_multiple, 0U);
+    EXPECT_GT(properties.max_work_group_size, 0U);
+    EXPECT_LE(properties.max_work_group_size, device.properties().max_work_group_size);
+    EXPECT_EQ(plain.parameters().value(),
+              (std::vector<Parameter>{{ParameterKind::pointer, {}}, {ParameterKind::value, sizeof(Word)}}));
+    EXPECT_EQ(program.kernel("reverse_groups").parameters()->at(1).kind, ParameterKind::local);
+  }
+}
+
+TEST_F(Programs, AKernelBuiltFromSourceAloneChecksItsArguments) {
+  const auto words = make_words(MemoryKind::shared, 0);
+  for (int build = 0; build < 2; ++build) {
+    const Kernel store = Program::from_source(device, store_source).kernel("store");
+    EXPECT_EQ(store.reach(), Reach::any);
+    EXPECT_ERROR(Errc::invalid_argument, queue.launch(store, {.global = 1}, std::uint64_t{64}));
+    EXPECT_ERROR(Errc::invalid_argument, queue.launch(store, {.global = 1}, LocalMemory{8}));
+    EXPECT_ERROR(Errc::invalid_argument, queue.launch(store, {.global = 1}, words, words));
+  }
+}
+
+TEST_F(Programs, ABinaryLoadsInAnotherContextAndFromAFile) {
+  const std::vector<std::byte> binary = Program::from_source(device, store_source).binary();
+  const Program loaded = Program::from_binary(fresh_device(), binary);
+  EXPECT_EQ(stored_by(loaded), 42U);
+  EXPECT_EQ(code_of(loaded.source()), Errc::unsupported_query);
+  const auto path = folder.write("store.bin", {reinterpret_cast<const char*>(binary.data()), binary.size()});
+  EXPECT_EQ(stored_by(Program::from_file(device, path)), 42U);
+}
+
+TEST_F(Programs, WhatIsNoBinaryIsRefused) {
+  EXPECT_ERROR(Errc::invalid_program, Program::from_binary(device, {}));
+  EXPECT_ERROR(Errc::invalid_program, Program::from_binary(device, std::vector(500, std::byte{0x5A})));
+}
+
+TEST_F(Programs, AFileFindsItsIncludesBesideItAndSeesThemChange) {
+  const auto path = folder.write("store.cl", "#include \"value.h\"\n" + std::string{store_source});
+  for (const Word value : {1U, 2U}) {
+    folder.write("value.h", "#define VALUE " + std::to_string(value) + "\n");
+    const Program program = Program::from_file(device, path);
+    EXPECT_FALSE(program.is_from_cache());
+    EXPECT_EQ(stored_by(program), value);
+  }
+}
+
+TEST_F(Programs, AFileThatCannotBeReadOrIsTooLargeIsRefused) {
+  EXPECT_ERROR_SAYING(Errc::io_error, "missing.cl", Program::from_file(device, folder.path() / "missing.cl"));
+  EXPECT_ERROR(Errc::io_error, Program::from_file(device, folder.path()));
+  const auto huge = folder.write("huge.cl", "");
+  std::filesystem::resize_file(huge, max_program_bytes + 1);
+  EXPECT_ERROR(Errc::out_of_range, Program::from_file(device, huge));
+}
+
+TEST_F(Programs, AnEmbeddedProgramUsesItsSourceWithoutSpirvOrWithFlags) {
+  EXPECT_EQ(stored_by(Program::from_embedded(
+                device, {.name = "store.cl", .source = store_source, .flags = "-DVALUE=7"})),
+            7U);
+  const EmbeddedProgram both{.name = "store.cl", .source = store_source, .spirv = suite_kernels().spirv};
+  EXPECT_EQ(stored_by(Program::from_embedded(device, both, {.flags = "-DVALUE=7"})), 7U);
+}
+
+TEST_F(Programs, SourceTakesNoSpecializationConstants) {
+  EXPECT_ERROR(Errc::invalid_argument, Program::from_source(device, store_source, {.constants = {{1, 5}}}));
+}
+
+TEST_F(Programs, ThreadsBuildOneSourceAtOnce) {
+  on_threads(4, [&](unsigned) { EXPECT_EQ(stored_by(Program::from_source(device, store_source)), 42U); });
+}
+
+}  // namespace
+}  // namespace capstan::conformance

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "drivers/control.hpp"
+#include "support/checks.hpp"
+#include "support/workbench.hpp"
+
+#include <gtest/gtest.h>
+
+namespace capstan::conformance {
+
+/// On a simulated driver, checks at its end that nothing misused the driver and that every driver object
+/// made meanwhile has been released. It also undoes injected failures.
+class DriverAudit {
+ public:
+  DriverAudit();
+  ~DriverAudit();
+  DriverAudit(const DriverAudit&) = delete;
+  DriverAudit& operator=(const DriverAudit&) = delete;
+
+  /// Null unless the selected device is simulated.
+  sim::Control* const simulator;
+
+ private:
+  sim::LiveObjects baseline_;
+  std::size_t memory_limit_ = 0;
+};
+
+/// A case on the selected device, in a context of its own. The audit outlasts the workbench.
+class Case : public testing::Test, public DriverAudit, public Workbench {
+ protected:
+  Case() : Workbench{fresh_device()} {}
+};
+
+/// A case that counts or fails driver calls.
+class SimulatedCase : public Case {
+ protected:
+  void SetUp() override {
+    if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
+  }
+};
+
+/// A case on two devices in one context.
+class PairCase : public testing::Test, public DriverAudit {
+ protected:
+  void SetUp() override;
+
+  std::optional<Workbench> first;
+  std::optional<Workbench> second;
+};
+
+/// Whether the embedded SPIR-V exists and the device takes it.
+bool runs_embedded_spirv(const Device& device);
+
+inline constexpr const char* needs_spirv =
+    "needs a device that takes SPIR-V, and a build with a SPIR-V compiler";
+
+}  // namespace capstan::conformance
