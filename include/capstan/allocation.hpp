@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -17,6 +18,9 @@ enum class MemoryKind {
   host,    ///< Lives on the host, where the driver allows a choice.
   shared,  ///< Moves to whichever side uses it.
 };
+
+/// The enumerator's name.
+CAPSTAN_API std::string_view to_string(MemoryKind value) noexcept;
 
 /// The alignment of every allocation, in bytes, unless a larger one is asked for.
 inline constexpr std::size_t default_alignment = 256;

@@ -25,9 +25,9 @@ enum class MemoryModel {
 };
 
 /// The enumerator's name. For backends and types, it is also the word that selectors use.
-CAPSTAN_API std::string_view to_string(Backend backend) noexcept;
-CAPSTAN_API std::string_view to_string(DeviceType type) noexcept;
-CAPSTAN_API std::string_view to_string(MemoryModel model) noexcept;
+CAPSTAN_API std::string_view to_string(Backend value) noexcept;
+CAPSTAN_API std::string_view to_string(DeviceType value) noexcept;
+CAPSTAN_API std::string_view to_string(MemoryModel value) noexcept;
 
 /// What a device is, and its limits.
 struct DeviceProperties {

@@ -35,7 +35,7 @@ enum class Errc {
 };
 
 /// The enumerator's name, such as "invalid_pointer".
-CAPSTAN_API std::string_view to_string(Errc code) noexcept;
+CAPSTAN_API std::string_view to_string(Errc value) noexcept;
 
 /// What operations throw. The message names the call, the value at fault and the way out.
 class CAPSTAN_API Error : public std::runtime_error {

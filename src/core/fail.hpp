@@ -26,4 +26,9 @@ inline Error within(std::string_view prefix, const Error& inner) {
   return Error{inner.code(), fmt::format("{}: {}", prefix, inner.what()), inner.driver_code(), inner.cause()};
 }
 
+/// Whether an error from waiting on a driver's event means that its command is over.
+inline bool ends_command(const Error& error) noexcept {
+  return error.code() == Errc::execution_failed || error.code() == Errc::device_lost;
+}
+
 }  // namespace capstan::core

@@ -1,0 +1,40 @@
+#include "backends/opencl/context.hpp"
+
+#include "backends/opencl/event.hpp"
+#include "backends/opencl/program.hpp"
+#include "backends/opencl/queue.hpp"
+
+#include <array>
+
+namespace capstan::backend::opencl {
+
+Context::Context(cl_platform_id platform, std::span<backend::Device* const> devices) {
+  std::vector<cl_device_id> ids;
+  for (backend::Device* device : devices) ids.push_back(static_cast<Device*>(device)->id());
+  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
+                                                        reinterpret_cast<cl_context_properties>(platform), 0};
+  handle_.reset(api.clCreateContext.create(properties.data(), static_cast<cl_uint>(ids.size()), ids.data(),
+                                           nullptr, nullptr));
+
+  const auto& first = static_cast<const Device&>(*devices.front());
+  if (first.usm() == nullptr) placeholder_.emplace(handle(), first, default_alignment, MemoryKind::device);
+}
+
+std::unique_ptr<backend::Queue> Context::create_queue(backend::Device& device, const QueueOptions& options) {
+  return std::make_unique<Queue>(handle(), static_cast<Device&>(device), options);
+}
+
+EventPtr Context::create_gate() {
+  return std::make_shared<Event>(OwnedEvent{api.clCreateUserEvent.create(handle())}, nullptr);
+}
+
+std::unique_ptr<backend::Memory> Context::allocate(backend::Device& device, std::size_t bytes,
+                                                   MemoryKind kind) {
+  return std::make_unique<Memory>(handle(), static_cast<Device&>(device), bytes, kind);
+}
+
+std::unique_ptr<backend::Program> Context::build(backend::Device& device, const Code& code) {
+  return std::make_unique<Program>(*this, static_cast<Device&>(device), code);
+}
+
+}  // namespace capstan::backend::opencl

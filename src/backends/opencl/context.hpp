@@ -1,0 +1,32 @@
+#pragma once
+
+#include "backends/opencl/handles.hpp"
+#include "backends/opencl/memory.hpp"
+#include "backends/seam.hpp"
+
+#include <optional>
+
+namespace capstan::backend::opencl {
+
+class Context final : public backend::Context {
+ public:
+  Context(cl_platform_id platform, std::span<backend::Device* const> devices);
+
+  std::unique_ptr<backend::Queue> create_queue(backend::Device& device, const QueueOptions& options) override;
+  EventPtr create_gate() override;
+  std::unique_ptr<backend::Memory> allocate(backend::Device& device, std::size_t bytes,
+                                            MemoryKind kind) override;
+  std::unique_ptr<backend::Program> build(backend::Device& device, const Code& code) override;
+
+  [[nodiscard]] cl_context handle() const noexcept { return handle_.get(); }
+
+  /// A few bytes of SVM that nothing uses. Drivers may refuse to empty a kernel's list of SVM pointers, and
+  /// a stale list may name freed memory, so this stands for the empty list.
+  [[nodiscard]] void* placeholder() const noexcept { return placeholder_->base(); }
+
+ private:
+  OwnedContext handle_;
+  std::optional<Memory> placeholder_;
+};
+
+}  // namespace capstan::backend::opencl

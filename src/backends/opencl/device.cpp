@@ -1,0 +1,46 @@
+#include "backends/opencl/device.hpp"
+
+#include "backends/opencl/context.hpp"
+#include "backends/opencl/device_info.hpp"
+
+#include <array>
+
+namespace capstan::backend::opencl {
+
+Device::Device(cl_platform_id platform, cl_device_id id, OwnedDevice owned)
+    : platform_{platform}, id_{id}, owned_{std::move(owned)}, info_{read_device_info(platform, id)} {
+  if (info_.capabilities.memory_model == MemoryModel::usm) {
+    usm_ = load_usm_api(platform);
+    can_migrate_ = usm_->clEnqueueMigrateMemINTEL.function != nullptr;
+  } else if (info_.capabilities.memory_model == MemoryModel::fine_grain_svm) {
+    can_migrate_ = opencl_version(id) >= Version{2, 1};
+  }
+  // Coarse-grain memory has moved once the core has unmapped it.
+}
+
+std::vector<std::unique_ptr<backend::Device>> Device::partition(std::optional<unsigned> compute_units) {
+  if (!compute_units && !can_partition(id_, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN)) return {};
+  using Properties = std::array<cl_device_partition_property, 3>;
+  const Properties properties = compute_units ? Properties{CL_DEVICE_PARTITION_EQUALLY, *compute_units, 0}
+                                              : Properties{CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
+                                                           CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE, 0};
+  cl_uint count = 0;
+  const cl_int code = api.clCreateSubDevices.unchecked(id_, properties.data(), 0U, nullptr, &count);
+  if (!compute_units && (code == CL_DEVICE_PARTITION_FAILED || code == CL_INVALID_VALUE)) return {};
+  if (code != CL_SUCCESS) fail(api.clCreateSubDevices.name, code);
+
+  std::vector<cl_device_id> ids(count);
+  api.clCreateSubDevices(id_, properties.data(), count, ids.data(), nullptr);
+  std::vector<OwnedDevice> owned(ids.begin(), ids.end());
+  std::vector<std::unique_ptr<backend::Device>> parts(count);
+  for (cl_uint index = 0; index < count; ++index) {
+    parts[index] = std::make_unique<Device>(platform_, ids[index], std::move(owned[index]));
+  }
+  return parts;
+}
+
+std::unique_ptr<backend::Context> Device::create_context(std::span<backend::Device* const> devices) {
+  return std::make_unique<Context>(platform_, devices);
+}
+
+}  // namespace capstan::backend::opencl

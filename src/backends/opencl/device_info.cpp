@@ -1,0 +1,159 @@
+#include "backends/opencl/device_info.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <set>
+#include <sstream>
+
+namespace capstan::backend::opencl {
+namespace {
+
+constexpr std::size_t largest_builtin_type = sizeof(cl_long16);
+
+template <class T>
+T get(cl_device_id device, cl_device_info name) {
+  return api.clGetDeviceInfo.get<T>(device, name);
+}
+
+std::string text(cl_device_id device, cl_device_info name) {
+  return api.clGetDeviceInfo.get_text(device, name);
+}
+
+std::string text(cl_platform_id platform, cl_platform_info name) {
+  return api.clGetPlatformInfo.get_text(platform, name);
+}
+
+bool has(const DeviceCapabilities& capabilities, std::string_view extension) {
+  return std::ranges::find(capabilities.extensions, extension) != capabilities.extensions.end();
+}
+
+bool has_all_usm_kinds(cl_device_id device) {
+  constexpr std::array<cl_device_info, 3> kinds{CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL,
+                                                CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL,
+                                                CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL};
+  return std::ranges::all_of(kinds, [&](cl_device_info kind) {
+    return (get<cl_bitfield>(device, kind) & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
+  });
+}
+
+MemoryModel memory_model(cl_device_id device, const DeviceCapabilities& capabilities) {
+  const Version version = opencl_version(device);
+  if (version >= Version{2, 0}) {
+    if (has(capabilities, "cl_intel_unified_shared_memory") && has_all_usm_kinds(device))
+      return MemoryModel::usm;
+    const auto svm = get<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
+    if ((svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0) return MemoryModel::fine_grain_svm;
+    if ((svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0) return MemoryModel::coarse_grain_svm;
+  }
+  throw Error{Errc::unsupported,
+              fmt::format("this OpenCL {}.{} device has neither SVM nor USM, and Capstan needs one",
+                          version.first, version.second)};
+}
+
+DeviceCapabilities read_capabilities(cl_device_id device) {
+  DeviceCapabilities found;
+  std::istringstream extensions{text(device, CL_DEVICE_EXTENSIONS)};
+  found.extensions.assign(std::istream_iterator<std::string>{extensions}, {});
+  found.memory_model = memory_model(device, found);
+  found.opencl_c = get<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE;
+  const Version version = opencl_version(device);
+  found.spirv =
+      version >= Version{2, 1} && text(device, CL_DEVICE_IL_VERSION).find("SPIR-V") != std::string::npos;
+  found.specialization_constants = found.spirv && version >= Version{2, 2};
+  found.fp16 = has(found, "cl_khr_fp16");
+  found.fp64 = has(found, "cl_khr_fp64");
+  found.int64_atomics =
+      has(found, "cl_khr_int64_base_atomics") && has(found, "cl_khr_int64_extended_atomics");
+  found.queue_priority = has(found, "cl_khr_priority_hints");
+  found.partition = can_partition(device, CL_DEVICE_PARTITION_EQUALLY);
+  return found;
+}
+
+DeviceProperties read_properties(cl_platform_id platform, cl_device_id device) {
+  DeviceProperties found{
+      .name = device_name(device),
+      .vendor = text(device, CL_DEVICE_VENDOR),
+      .vendor_id = get<cl_uint>(device, CL_DEVICE_VENDOR_ID),
+      .platform = text(platform, CL_PLATFORM_NAME),
+      .driver_version = text(device, CL_DRIVER_VERSION),
+      .backend = Backend::opencl,
+      .type = device_type(device),
+      .compute_units = get<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+      .clock_mhz = get<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY),
+      .global_memory_bytes = get<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
+      .max_allocation_bytes = get<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .local_memory_bytes = get<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
+      .max_argument_bytes = get<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE),
+      .max_work_group_size = get<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+  };
+  auto extent =
+      api.clGetDeviceInfo.get_list<std::size_t>(device, cl_device_info{CL_DEVICE_MAX_WORK_ITEM_SIZES});
+  extent.resize(found.max_work_group_extent.size(), 1);
+  std::ranges::copy(extent, found.max_work_group_extent.begin());
+  return found;
+}
+
+/// The environment variables through which drivers take compiler options.
+std::set<std::string_view> compiler_environment() {
+  constexpr std::array<std::string_view, 6> prefixes{"POCL_", "CL_CONFIG_", "IGC_",
+                                                     "NEO",   "AMD_OCL_",   "RUSTICL_"};
+  std::set<std::string_view> found;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view variable{*entry};
+    if (std::ranges::any_of(prefixes,
+                            [&](std::string_view prefix) { return variable.starts_with(prefix); })) {
+      found.insert(variable);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+Version opencl_version(cl_device_id device) {
+  std::istringstream words{text(device, CL_DEVICE_VERSION)};  // "OpenCL 3.0 and the vendor's words"
+  std::string opencl;
+  char dot = 0;
+  Version version{};
+  words >> opencl >> version.first >> dot >> version.second;
+  return version;
+}
+
+std::string device_name(cl_device_id device) { return text(device, CL_DEVICE_NAME); }
+
+DeviceType device_type(cl_device_id device) {
+  const auto type = get<cl_device_type>(device, CL_DEVICE_TYPE);
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::gpu;
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::accelerator;
+}
+
+bool can_partition(cl_device_id device, cl_device_partition_property scheme) {
+  if (get<cl_uint>(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) < 2) return false;
+  const auto schemes = api.clGetDeviceInfo.get_list<cl_device_partition_property>(
+      device, cl_device_info{CL_DEVICE_PARTITION_PROPERTIES});
+  return std::ranges::find(schemes, scheme) != schemes.end();
+}
+
+DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
+  DeviceInfo info;
+  info.capabilities = read_capabilities(device);
+  if (get<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) {
+    throw Error{Errc::unsupported, "the driver reports the device as unavailable"};
+  }
+  info.properties = read_properties(platform, device);
+  info.quirks.host_held_callbacks = info.properties.name.find("Data Center GPU Max") != std::string::npos;
+  info.platform = platform;
+  info.max_fill_pattern = largest_builtin_type;
+  info.compiler_identity =
+      fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", info.properties.platform,
+                  text(platform, CL_PLATFORM_VERSION), info.properties.vendor, info.properties.name,
+                  text(device, CL_DEVICE_VERSION), info.properties.driver_version,
+                  fmt::join(info.capabilities.extensions, " "), fmt::join(compiler_environment(), "\n"));
+  return info;
+}
+
+}  // namespace capstan::backend::opencl

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "backends/opencl/api.hpp"
+#include "backends/teardown.hpp"
+
+#include <memory>
+#include <type_traits>
+
+namespace capstan::backend::opencl {
+
+/// Drops one reference to a driver object. A destructor can do nothing about a failure.
+template <auto Api::* release>
+struct Release {
+  template <class Object>
+  void operator()(Object* object) const noexcept {
+    if (!exiting.load(std::memory_order_relaxed)) (api.*release).function(object);
+  }
+};
+
+template <class Handle, auto release>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release<release>>;
+
+using OwnedContext = Owned<cl_context, &Api::clReleaseContext>;
+using OwnedDevice = Owned<cl_device_id, &Api::clReleaseDevice>;
+using OwnedEvent = Owned<cl_event, &Api::clReleaseEvent>;
+using OwnedKernel = Owned<cl_kernel, &Api::clReleaseKernel>;
+using OwnedProgram = Owned<cl_program, &Api::clReleaseProgram>;
+using OwnedQueue = Owned<cl_command_queue, &Api::clReleaseCommandQueue>;
+
+/// Events share their queue, which they may have to flush.
+using SharedQueue = std::shared_ptr<std::remove_pointer_t<cl_command_queue>>;
+
+}  // namespace capstan::backend::opencl

@@ -1,0 +1,49 @@
+#include "backends/opencl/kernel.hpp"
+
+#include <array>
+
+namespace capstan::backend::opencl {
+
+KernelProperties Kernel::properties() {
+  const auto get = [&]<class T>(cl_kernel_work_group_info name, T& value) {
+    value = api.clGetKernelWorkGroupInfo.get<T>(handle(), device_.id(), name);
+  };
+  KernelProperties found;
+  found.parameter_count = api.clGetKernelInfo.get<cl_uint>(handle(), cl_kernel_info{CL_KERNEL_NUM_ARGS});
+  get(CL_KERNEL_WORK_GROUP_SIZE, found.max_work_group_size);
+  get(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, found.preferred_work_group_multiple);
+  get(CL_KERNEL_LOCAL_MEM_SIZE, found.local_memory_bytes);
+  get(CL_KERNEL_PRIVATE_MEM_SIZE, found.private_memory_bytes);
+  std::array<std::size_t, 3> required{};
+  get(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, required);
+  if (required[0] != 0) found.required_work_group_size = {required[0], required[1], required[2]};
+  return found;
+}
+
+void Kernel::set_argument(unsigned index, const Argument& argument) {
+  if (argument.kind() != ParameterKind::pointer) {
+    api.clSetKernelArg(handle(), index, argument.size(), argument.data());
+  } else if (const UsmApi* usm = device_.usm()) {
+    usm->clSetKernelArgMemPointerINTEL(handle(), index, argument.data());
+  } else {
+    api.clSetKernelArgSVMPointer(handle(), index, argument.data());
+  }
+}
+
+void Kernel::set_reachable(std::span<void* const> bases) {
+  if (device_.usm() != nullptr) {
+    const cl_bool indirect = bases.empty() ? CL_FALSE : CL_TRUE;
+    for (const int kind :
+         {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+          CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL}) {
+      api.clSetKernelExecInfo(handle(), static_cast<cl_kernel_exec_info>(kind), sizeof(indirect), &indirect);
+    }
+    return;
+  }
+  void* const placeholder = context_.placeholder();
+  if (bases.empty()) bases = {&placeholder, 1};
+  api.clSetKernelExecInfo(handle(), cl_kernel_exec_info{CL_KERNEL_EXEC_INFO_SVM_PTRS}, bases.size_bytes(),
+                          static_cast<const void*>(bases.data()));
+}
+
+}  // namespace capstan::backend::opencl

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backends/opencl/context.hpp"
+#include "backends/opencl/device.hpp"
+#include "backends/opencl/handles.hpp"
+#include "backends/seam.hpp"
+
+namespace capstan::backend::opencl {
+
+class Kernel final : public backend::Kernel {
+ public:
+  Kernel(const Context& context, const Device& device, OwnedKernel handle) noexcept
+      : context_{context}, device_{device}, handle_{std::move(handle)} {}
+
+  KernelProperties properties() override;
+  void set_argument(unsigned index, const Argument& argument) override;
+  void set_reachable(std::span<void* const> bases) override;
+
+  [[nodiscard]] cl_kernel handle() const noexcept { return handle_.get(); }
+
+ private:
+  const Context& context_;
+  const Device& device_;
+  OwnedKernel handle_;
+};
+
+}  // namespace capstan::backend::opencl

@@ -1,0 +1,74 @@
+#include "backends/opencl/parameters.hpp"
+
+#include <capstan/error.hpp>
+
+#include <array>
+#include <string_view>
+#include <utility>
+
+namespace capstan::backend::opencl {
+namespace {
+
+/// The size of a built-in scalar or vector type, by the name that `CL_KERNEL_ARG_TYPE_NAME` gives it.
+std::optional<std::size_t> builtin_size(std::string_view type) {
+  using Sized = std::pair<std::string_view, std::size_t>;
+  constexpr std::array<Sized, 11> scalars{{{"char", 1},
+                                           {"uchar", 1},
+                                           {"short", 2},
+                                           {"ushort", 2},
+                                           {"half", 2},
+                                           {"int", 4},
+                                           {"uint", 4},
+                                           {"float", 4},
+                                           {"long", 8},
+                                           {"ulong", 8},
+                                           {"double", 8}}};
+  constexpr std::array<Sized, 6> widths{{{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}}};
+  for (const auto& [scalar, size] : scalars) {
+    if (!type.starts_with(scalar)) continue;
+    for (const auto& [suffix, elements] : widths) {
+      if (type.substr(scalar.size()) == suffix) return size * elements;
+    }
+  }
+  return std::nullopt;
+}
+
+bool takes_any_size(cl_kernel kernel, cl_uint index) {
+  const std::array<std::byte, 2> value{};
+  return api.clSetKernelArg.unchecked(kernel, index, std::size_t{1}, value.data()) == CL_SUCCESS &&
+         api.clSetKernelArg.unchecked(kernel, index, std::size_t{2}, value.data()) == CL_SUCCESS;
+}
+
+DescribedParameter describe(cl_kernel kernel, cl_uint index) {
+  const auto qualifier = [&](cl_kernel_arg_info which) {
+    return api.clGetKernelArgInfo.get<cl_uint>(kernel, index, which);
+  };
+  const std::string type =
+      api.clGetKernelArgInfo.get_text(kernel, index, cl_kernel_arg_info{CL_KERNEL_ARG_TYPE_NAME});
+  const cl_uint space = qualifier(CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return {{ParameterKind::local, {}}, {}};
+  // Only images and pipes have an access qualifier.
+  if (!type.ends_with('*') && (type == "sampler_t" || type == "queue_t" ||
+                               qualifier(CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_NONE)) {
+    return {{ParameterKind::opaque, {}}, {}};
+  }
+  if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) return {{ParameterKind::pointer, {}}, {}};
+  const std::optional<std::size_t> size = builtin_size(type);
+  return {{ParameterKind::value, size}, !size && takes_any_size(kernel, index) ? type : std::string{}};
+}
+
+}  // namespace
+
+std::optional<std::vector<DescribedParameter>> describe_parameters(cl_kernel kernel) {
+  std::vector<DescribedParameter> found(
+      api.clGetKernelInfo.get<cl_uint>(kernel, cl_kernel_info{CL_KERNEL_NUM_ARGS}));
+  try {
+    for (cl_uint index = 0; index < found.size(); ++index) found[index] = describe(kernel, index);
+  } catch (const Error& error) {
+    if (error.driver_code() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
+    return std::nullopt;
+  }
+  return found;
+}
+
+}  // namespace capstan::backend::opencl

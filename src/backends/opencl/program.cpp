@@ -1,0 +1,131 @@
+#include "backends/opencl/program.hpp"
+
+#include "backends/opencl/kernel.hpp"
+#include "backends/opencl/parameters.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+namespace capstan::backend::opencl {
+namespace {
+
+OwnedProgram create_program(cl_context context, cl_device_id device, const Code& code) {
+  const std::size_t size = code.bytes.size();
+  if (code.format == CodeFormat::opencl_c) {
+    const auto* text = reinterpret_cast<const char*>(code.bytes.data());
+    return OwnedProgram{api.clCreateProgramWithSource.create(context, 1U, &text, &size)};
+  }
+  const auto* bytes = reinterpret_cast<const unsigned char*>(code.bytes.data());
+  if (code.format == CodeFormat::native) {
+    return OwnedProgram{api.clCreateProgramWithBinary.create(context, 1U, &device, &size, &bytes, nullptr)};
+  }
+  OwnedProgram program{api.clCreateProgramWithIL.create(context, bytes, size)};
+  for (const SpecializationConstant& constant : code.options.constants) {
+    api.clSetProgramSpecializationConstant(program.get(), constant.id, constant.value.size(),
+                                           constant.value.data());
+  }
+  return program;
+}
+
+}  // namespace
+
+Program::Program(const Context& context, const Device& device, const Code& code)
+    : context_{context},
+      device_{device},
+      flags_{code.options.flags},
+      handle_{create_program(context.handle(), device.id(), code)} {
+  std::string flags = flags_;
+  if (code.format == CodeFormat::opencl_c) {
+    source_.assign(reinterpret_cast<const char*>(code.bytes.data()), code.bytes.size());
+    flags.insert(0, "-cl-kernel-arg-info ");
+  }
+  cl_device_id id = device.id();
+  try {
+    api.clBuildProgram(handle_.get(), 1U, &id, flags.c_str(), nullptr, nullptr);
+  } catch (const Error& error) {
+    if (error.code() != Errc::build_failed) throw;
+    throw Error{code.format == CodeFormat::native ? Errc::invalid_program : Errc::build_failed,
+                fmt::format("{} (flags {:?}):\n{}", error.what(), flags_, log()), error.driver_code()};
+  }
+}
+
+std::string Program::log() {
+  return api.clGetProgramBuildInfo.get_text(handle_.get(), device_.id(),
+                                            cl_program_build_info{CL_PROGRAM_BUILD_LOG});
+}
+
+std::vector<std::byte> Program::binary() {
+  // The driver answers for every device of the program's context, and only ours has been built for.
+  const auto sizes =
+      api.clGetProgramInfo.get_list<std::size_t>(handle_.get(), cl_program_info{CL_PROGRAM_BINARY_SIZES});
+  std::vector<std::vector<std::byte>> binaries(sizes.size());
+  std::vector<std::byte*> places(sizes.size());
+  for (std::size_t index = 0; index < sizes.size(); ++index) {
+    binaries[index].resize(sizes[index]);
+    places[index] = binaries[index].data();
+  }
+  api.clGetProgramInfo(handle_.get(), cl_program_info{CL_PROGRAM_BINARIES},
+                       places.size() * sizeof(std::byte*), static_cast<void*>(places.data()), nullptr);
+  const auto ours = std::ranges::find_if(binaries, [](const auto& bytes) { return !bytes.empty(); });
+  if (ours == binaries.end()) throw Error{Errc::unsupported, "the driver gives no binary for this program"};
+  return std::move(*ours);
+}
+
+std::vector<Signature> Program::signatures() {
+  std::vector<Signature> found;
+  std::vector<std::string> types;
+  std::vector<Parameter*> unmeasured;
+  std::istringstream names{
+      api.clGetProgramInfo.get_text(handle_.get(), cl_program_info{CL_PROGRAM_KERNEL_NAMES})};
+  for (std::string name; std::getline(names, name, ';');) {
+    const OwnedKernel kernel{api.clCreateKernel.create(handle_.get(), name.c_str())};
+    const std::optional<std::vector<DescribedParameter>> described = describe_parameters(kernel.get());
+    Signature& signature = found.emplace_back(Signature{name, std::nullopt});
+    if (!described) continue;
+    signature.parameters.emplace().reserve(described->size());  // `unmeasured` points into it.
+    for (const DescribedParameter& one : *described) {
+      Parameter& parameter = signature.parameters->emplace_back(one.parameter);
+      if (one.unchecked_type.empty() || source_.empty()) continue;
+      types.push_back(one.unchecked_type);
+      unmeasured.push_back(&parameter);
+    }
+  }
+  const std::vector<std::size_t> sizes = measure(types);
+  for (std::size_t index = 0; index < sizes.size(); ++index) unmeasured[index]->size = sizes[index];
+  return found;
+}
+
+// OpenCL has no query for the size of a struct, and PoCL does not check it. The compiler gives it away as the
+// required work-group size of a kernel that is never run. Empty if a type's name cannot be used that way.
+std::vector<std::size_t> Program::measure(const std::vector<std::string>& types) const {
+  if (types.empty()) return {};
+  std::string source = source_ + "\n\n";
+  for (std::size_t index = 0; index < types.size(); ++index) {
+    source += fmt::format(
+        "__kernel __attribute__((reqd_work_group_size(sizeof({}), 1, 1))) void capstan_size_{}(void) {{}}\n",
+        types[index], index);
+  }
+  try {
+    Program probe{
+        context_, device_, {CodeFormat::opencl_c, std::as_bytes(std::span{source}), {.flags = flags_}}};
+    std::vector<std::size_t> sizes(types.size());
+    for (std::size_t index = 0; index < types.size(); ++index) {
+      sizes[index] = probe.create_kernel(fmt::format("capstan_size_{}", index))
+                         ->properties()
+                         .required_work_group_size[0];
+    }
+    return sizes;
+  } catch (const Error& error) {
+    if (error.code() != Errc::build_failed) throw;
+    return {};
+  }
+}
+
+std::unique_ptr<backend::Kernel> Program::create_kernel(const std::string& name) {
+  return std::make_unique<Kernel>(context_, device_,
+                                  OwnedKernel{api.clCreateKernel.create(handle_.get(), name.c_str())});
+}
+
+}  // namespace capstan::backend::opencl

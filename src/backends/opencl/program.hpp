@@ -1,0 +1,32 @@
+#pragma once
+
+#include "backends/opencl/context.hpp"
+#include "backends/opencl/device.hpp"
+#include "backends/opencl/handles.hpp"
+#include "backends/seam.hpp"
+
+#include <string>
+
+namespace capstan::backend::opencl {
+
+class Program final : public backend::Program {
+ public:
+  /// Builds `code`.
+  Program(const Context& context, const Device& device, const Code& code);
+
+  std::string log() override;
+  std::vector<std::byte> binary() override;
+  std::vector<Signature> signatures() override;
+  std::unique_ptr<backend::Kernel> create_kernel(const std::string& name) override;
+
+ private:
+  [[nodiscard]] std::vector<std::size_t> measure(const std::vector<std::string>& types) const;
+
+  const Context& context_;
+  const Device& device_;
+  std::string source_;  ///< Empty unless built from OpenCL C.
+  std::string flags_;
+  OwnedProgram handle_;
+};
+
+}  // namespace capstan::backend::opencl

@@ -1,0 +1,96 @@
+#include "backends/opencl/queue.hpp"
+
+#include "backends/opencl/event.hpp"
+#include "backends/opencl/kernel.hpp"
+
+namespace capstan::backend::opencl {
+namespace {
+
+constexpr cl_bool non_blocking = CL_FALSE;
+
+OwnedQueue create_queue(cl_context context, const Device& device, const QueueOptions& options) {
+  std::vector<cl_queue_properties> properties;
+  if (options.profiling) properties = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE};
+  if (options.priority != Priority::normal && device.info().capabilities.queue_priority) {
+    properties.push_back(CL_QUEUE_PRIORITY_KHR);
+    properties.push_back(options.priority == Priority::high ? CL_QUEUE_PRIORITY_HIGH_KHR
+                                                            : CL_QUEUE_PRIORITY_LOW_KHR);
+  }
+  properties.push_back(0);
+  return OwnedQueue{api.clCreateCommandQueueWithProperties.create(context, device.id(), properties.data())};
+}
+
+const std::size_t* values_or_null(const Range& range) {
+  return range.dimensions() != 0 ? range.begin() : nullptr;
+}
+
+}  // namespace
+
+Queue::Queue(cl_context context, const Device& device, const QueueOptions& options)
+    : device_{device}, handle_{create_queue(context, device, options)} {}
+
+template <class Function, class... Arguments>
+void Queue::enqueue(const Entry<Function>& entry, const Sync& sync, Arguments... arguments) {
+  wait_list_.clear();
+  for (const EventPtr& event : sync.after) {
+    wait_list_.push_back(static_cast<Event&>(*event).handle_for(handle_.get()));
+  }
+  cl_event made = nullptr;
+  entry(handle_.get(), arguments..., static_cast<cl_uint>(wait_list_.size()),
+        wait_list_.empty() ? nullptr : wait_list_.data(), sync.signal != nullptr ? &made : nullptr);
+  if (sync.signal != nullptr) *sync.signal = std::make_shared<Event>(OwnedEvent{made}, handle_);
+}
+
+void Queue::launch(backend::Kernel& kernel, const Geometry& geometry, const Sync& sync) {
+  enqueue(api.clEnqueueNDRangeKernel, sync, static_cast<Kernel&>(kernel).handle(),
+          geometry.global.dimensions(), values_or_null(geometry.offset), geometry.global.begin(),
+          values_or_null(geometry.local));
+}
+
+void Queue::copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) {
+  const UsmApi* usm = device_.usm();
+  enqueue(usm != nullptr ? usm->clEnqueueMemcpyINTEL : api.clEnqueueSVMMemcpy, sync, non_blocking,
+          destination, source, bytes);
+}
+
+// Neither SVM nor USM has a rectangular copy.
+void Queue::copy_region(const RegionCopy& region, const Sync& sync) {
+  const std::size_t count = region.rows * region.slices;
+  for (std::size_t index = 0; index < count; ++index) {
+    const auto offset = [&](Pitch pitch) {
+      return index / region.rows * pitch.slice + index % region.rows * pitch.row;
+    };
+    copy(region.destination + offset(region.destination_pitch), region.source + offset(region.source_pitch),
+         region.width, sync.part(index == 0, index + 1 == count));
+  }
+}
+
+void Queue::fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes, const Sync& sync) {
+  const UsmApi* usm = device_.usm();
+  enqueue(usm != nullptr ? usm->clEnqueueMemFillINTEL : api.clEnqueueSVMMemFill, sync, destination,
+          pattern.data(), pattern.size(), bytes);
+}
+
+void Queue::prefetch(const void* pointer, std::size_t bytes, const Sync& sync) {
+  constexpr cl_mem_migration_flags to_device = 0;
+  if (!device_.can_migrate()) {
+    marker(sync);
+  } else if (const UsmApi* usm = device_.usm()) {
+    enqueue(usm->clEnqueueMigrateMemINTEL, sync, pointer, bytes, to_device);
+  } else {
+    enqueue(api.clEnqueueSVMMigrateMem, sync, 1U, &pointer, &bytes, to_device);
+  }
+}
+
+void Queue::map(void* pointer, std::size_t bytes, bool discard, const Sync& sync) {
+  const cl_map_flags flags = discard ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ | CL_MAP_WRITE;
+  enqueue(api.clEnqueueSVMMap, sync, non_blocking, flags, pointer, bytes);
+}
+
+void Queue::unmap(void* pointer, const Sync& sync) { enqueue(api.clEnqueueSVMUnmap, sync, pointer); }
+
+void Queue::marker(const Sync& sync) { enqueue(api.clEnqueueMarkerWithWaitList, sync); }
+
+void Queue::flush() { api.clFlush(handle_.get()); }
+
+}  // namespace capstan::backend::opencl

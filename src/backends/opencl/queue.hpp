@@ -1,0 +1,36 @@
+#pragma once
+
+#include "backends/opencl/device.hpp"
+#include "backends/opencl/handles.hpp"
+#include "backends/seam.hpp"
+
+#include <vector>
+
+namespace capstan::backend::opencl {
+
+class Queue final : public backend::Queue {
+ public:
+  Queue(cl_context context, const Device& device, const QueueOptions& options);
+
+  void launch(backend::Kernel& kernel, const Geometry& geometry, const Sync& sync) override;
+  void copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) override;
+  void copy_region(const RegionCopy& region, const Sync& sync) override;
+  void fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes,
+            const Sync& sync) override;
+  void prefetch(const void* pointer, std::size_t bytes, const Sync& sync) override;
+  void map(void* pointer, std::size_t bytes, bool discard, const Sync& sync) override;
+  void unmap(void* pointer, const Sync& sync) override;
+  void marker(const Sync& sync) override;
+  void flush() override;
+
+ private:
+  /// Calls a `clEnqueue...` function: the queue, then `arguments`, then the events of `sync`.
+  template <class Function, class... Arguments>
+  void enqueue(const Entry<Function>& entry, const Sync& sync, Arguments... arguments);
+
+  const Device& device_;
+  SharedQueue handle_;
+  std::vector<cl_event> wait_list_;  ///< Kept for its capacity.
+};
+
+}  // namespace capstan::backend::opencl

@@ -1,0 +1,214 @@
+#pragma once
+
+// What a backend implements. The core has validated every argument, keeps parents alive longer than their
+// children, and destroys no memory or kernel that is in use, so a backend only translates.
+// Every method throws `Error`, naming the driver call, when the driver fails.
+
+#include "backends/quirks.hpp"
+
+#include <capstan/argument.hpp>
+#include <capstan/device_properties.hpp>
+#include <capstan/event.hpp>
+#include <capstan/program.hpp>
+#include <capstan/queue.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace capstan::backend {
+
+/// The base of the seam's interfaces, which are neither copied nor moved.
+class Interface {
+ public:
+  Interface() = default;
+  Interface(const Interface&) = delete;
+  Interface& operator=(const Interface&) = delete;
+  virtual ~Interface() = default;
+};
+
+using Deadline = std::chrono::steady_clock::time_point;
+inline constexpr Deadline at_once = Deadline::min();
+inline constexpr Deadline forever = Deadline::max();
+
+/// A command's completion, or a gate. Thread-safe. Waiting for an event, or making a command wait for it,
+/// starts the work that it needs: the backend flushes where it must.
+class Event : public Interface {
+ public:
+  /// Whether the command completed by the deadline. If it ended abnormally, throws `Errc::execution_failed`
+  /// or `Errc::device_lost`. After any other error it may still be running.
+  virtual bool wait(Deadline deadline) = 0;
+
+  /// For a complete command of a profiling queue.
+  virtual EventTimes times() = 0;
+
+  /// Completes a gate, once.
+  virtual void open() = 0;
+};
+using EventPtr = std::shared_ptr<Event>;
+
+/// A command's ties to events of its context.
+struct Sync {
+  std::span<const EventPtr> after{};
+  EventPtr* signal = nullptr;  ///< Receives the command's event. Null: make none.
+  EventPtr* start = nullptr;   ///< If the command takes several driver calls, receives the first one's event.
+
+  /// The share of one driver call among the several that make up a command.
+  [[nodiscard]] Sync part(bool is_first, bool is_last) const noexcept {
+    return {is_first ? after : std::span<const EventPtr>{}, is_last ? signal : (is_first ? start : nullptr)};
+  }
+};
+
+/// One driver allocation, freed on destruction.
+class Memory : public Interface {
+ public:
+  [[nodiscard]] virtual void* base() const noexcept = 0;
+};
+
+/// A kernel and its current arguments, which a launch copies. Not thread-safe.
+class Kernel : public Interface {
+ public:
+  /// Called before any argument is set.
+  virtual KernelProperties properties() = 0;
+
+  virtual void set_argument(unsigned index, const Argument& argument) = 0;
+
+  /// Replaces the driver allocations that launches may reach other than through arguments.
+  virtual void set_reachable(std::span<void* const> bases) = 0;
+};
+
+/// A kernel's name, and its parameters if they are known.
+struct Signature {
+  std::string name;
+  std::optional<std::vector<Parameter>> parameters;
+};
+
+/// Code built for one device. Thread-safe.
+class Program : public Interface {
+ public:
+  virtual std::string log() = 0;
+  virtual std::vector<std::byte> binary() = 0;
+
+  /// May be as slow as a build.
+  virtual std::vector<Signature> signatures() = 0;
+
+  virtual std::unique_ptr<Kernel> create_kernel(const std::string& name) = 0;
+};
+
+enum class CodeFormat { opencl_c, spirv, native };
+
+/// What a program is built from.
+struct Code {
+  CodeFormat format;
+  std::span<const std::byte> bytes;
+  const BuildOptions& options;
+};
+
+/// The sizes of a launch. `global` holds no zero; the others have its dimensions or none.
+struct Geometry {
+  Range global;
+  Range local;
+  Range offset;
+};
+
+/// A copy of `slices` times `rows` rows of `width` bytes. Nothing in it is zero.
+struct RegionCopy {
+  std::byte* destination;
+  Pitch destination_pitch;
+  const std::byte* source;
+  Pitch source_pitch;
+  std::size_t width;
+  std::size_t rows;
+  std::size_t slices;
+};
+
+/// Runs commands in order. Not thread-safe. No method waits for the device, and no size is zero.
+class Queue : public Interface {
+ public:
+  virtual void launch(Kernel& kernel, const Geometry& geometry, const Sync& sync) = 0;
+  virtual void copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) = 0;
+  virtual void copy_region(const RegionCopy& region, const Sync& sync) = 0;
+
+  /// The pattern's size is a power of two up to `DeviceInfo::max_fill_pattern`, and divides the address.
+  virtual void fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes,
+                    const Sync& sync) = 0;
+
+  /// Where the driver cannot move memory ahead of its use, this is a marker.
+  virtual void prefetch(const void* pointer, std::size_t bytes, const Sync& sync) = 0;
+
+  /// Coarse-grain memory only: hands a range to the host, without its contents if `discard`, and back.
+  virtual void map(void* pointer, std::size_t bytes, bool discard, const Sync& sync) = 0;
+  virtual void unmap(void* pointer, const Sync& sync) = 0;
+
+  /// Does nothing, after `sync.after` and after all earlier commands.
+  virtual void marker(const Sync& sync) = 0;
+
+  virtual void flush() = 0;
+};
+
+class Device;
+
+/// Devices that share memory and events. Thread-safe.
+class Context : public Interface {
+ public:
+  virtual std::unique_ptr<Queue> create_queue(Device& device, const QueueOptions& options) = 0;
+
+  /// An event that the host opens.
+  virtual EventPtr create_gate() = 0;
+
+  /// Throws `Errc::out_of_memory` when the driver has no room.
+  virtual std::unique_ptr<Memory> allocate(Device& device, std::size_t bytes, MemoryKind kind) = 0;
+
+  /// Throws `Errc::build_failed` with the log, or `Errc::invalid_program`.
+  virtual std::unique_ptr<Program> build(Device& device, const Code& code) = 0;
+};
+
+/// All that the core knows of a device.
+struct DeviceInfo {
+  DeviceProperties properties;
+  DeviceCapabilities capabilities;
+  Quirks quirks;
+  const void* platform = nullptr;  ///< Equal for devices that may share a context.
+  std::size_t max_fill_pattern = 1;
+  std::string compiler_identity;  ///< Changes whenever the same code could build to another binary.
+};
+
+/// A device or a sub-device. Thread-safe.
+class Device : public Interface {
+ public:
+  [[nodiscard]] virtual const DeviceInfo& info() const noexcept = 0;
+
+  /// New sub-devices of this many compute units each, or without a count the hardware's own parts, if any.
+  virtual std::vector<std::unique_ptr<Device>> partition(std::optional<unsigned> compute_units) = 0;
+
+  /// A context over `devices`, which include this one and have its platform and memory model.
+  virtual std::unique_ptr<Context> create_context(std::span<Device* const> devices) = 0;
+};
+
+/// A device that is there and cannot serve.
+struct RefusedDevice {
+  std::string name;
+  DeviceType type;
+  std::string reason;
+};
+
+/// What a backend finds on this machine.
+struct Discovery {
+  std::vector<std::variant<std::unique_ptr<Device>, RefusedDevice>> devices;  ///< In the driver's order.
+  std::vector<UnusableDevice> problems;  ///< A missing loader, and platforms that are empty or broken.
+};
+
+struct BackendEntry {
+  Backend backend;
+  Discovery (*discover)();  ///< Called once. Reports the driver's failures rather than throwing them.
+};
+
+/// The backends in this build.
+std::span<const BackendEntry> backends();
+
+}  // namespace capstan::backend

@@ -1,0 +1,93 @@
+#include "core/device.hpp"
+
+#include "core/api/access.hpp"
+#include "core/context.hpp"
+#include "core/inventory.hpp"
+#include "core/pool.hpp"
+
+#include <capstan/context.hpp>
+#include <capstan/device.hpp>
+#include <capstan/usm_pool.hpp>
+
+namespace capstan {
+
+using core::Inventory;
+
+std::vector<Device> Device::all() { return wrap_all<Device>(Inventory::get().devices()); }
+
+std::vector<UnusableDevice> Device::unusable() { return Inventory::get().unusable(); }
+
+Device Device::select() {
+  return named("Device::select", [] { return wrap<Device>(core::best_of(Inventory::get().select())); });
+}
+
+Device Device::select(std::string_view selector) {
+  return named("Device::select",
+               [&] { return wrap<Device>(core::best_of(Inventory::get().select(selector))); });
+}
+
+std::vector<Device> Device::select_all() {
+  return named("Device::select_all", [] { return wrap_all<Device>(Inventory::get().select()); });
+}
+
+std::vector<Device> Device::select_all(std::string_view selector) {
+  return named("Device::select_all", [&] { return wrap_all<Device>(Inventory::get().select(selector)); });
+}
+
+const std::string& Device::name() const { return properties().name; }
+
+Backend Device::backend() const { return properties().backend; }
+
+const DeviceProperties& Device::properties() const { return unwrap(*this)->info().properties; }
+
+const DeviceCapabilities& Device::capabilities() const { return unwrap(*this)->info().capabilities; }
+
+std::vector<Quirk> Device::quirks() const {
+  std::vector<Quirk> active;
+  for (const backend::QuirkEntry& quirk : backend::quirk_table) {
+    if (unwrap(*this)->info().quirks.*quirk.flag)
+      active.push_back({std::string{quirk.name}, std::string{quirk.reason}});
+  }
+  return active;
+}
+
+Result<std::string> Device::selector() const {
+  if (const auto& address = unwrap(*this)->hardware().address()) return core::selector_for(*address);
+  return Error{Errc::unsupported_query, "Device::selector: no selector names a device made by partition"};
+}
+
+Context Device::context() const { return wrap<Context>(unwrap(*this)->context().shared_from_this()); }
+
+bool Device::is_same_hardware(const Device& other) const {
+  return &unwrap(*this)->hardware() == &unwrap(other)->hardware();
+}
+
+std::vector<Device> Device::sub_devices() const {
+  return named("Device::sub_devices",
+               [&] { return wrap_all<Device>(unwrap(*this)->hardware().sub_devices()); });
+}
+
+std::vector<Device> Device::partition(unsigned compute_units) const {
+  return named("Device::partition",
+               [&] { return wrap_all<Device>(unwrap(*this)->hardware().partition(compute_units)); });
+}
+
+Result<Device> Device::parent() const {
+  if (const auto& whole = unwrap(*this)->hardware().parent()) return wrap<Device>(whole);
+  return core::error(Errc::unsupported_query, "Device::parent: {} is not a sub-device", name());
+}
+
+USMPool Device::default_pool(MemoryKind kind) const {
+  return named("Device::default_pool", [&] { return wrap<USMPool>(unwrap(*this)->default_pool(kind)); });
+}
+
+void* Device::allocate_bytes(std::size_t bytes, MemoryKind kind, std::size_t alignment) const {
+  return named("Device::allocate",
+               [&] { return unwrap(*this)->default_pool(kind)->allocate(bytes, alignment); });
+}
+
+void Device::finish() const {
+  named("Device::finish", [&] { unwrap(*this)->finish(); });
+}
+
+}  // namespace capstan

@@ -1,0 +1,123 @@
+#include "backends/teardown.hpp"
+#include "core/api/access.hpp"
+#include "core/device.hpp"
+#include "core/event_slot.hpp"
+#include "core/log.hpp"
+#include "core/process_exit.hpp"
+
+#include <capstan/event.hpp>
+#include <capstan/queue.hpp>
+
+namespace capstan {
+namespace {
+
+using std::chrono::nanoseconds;
+
+core::Deadline deadline_after(nanoseconds timeout) {
+  if (timeout <= nanoseconds::zero()) return backend::at_once;
+  const core::Deadline now = std::chrono::steady_clock::now();
+  return timeout < backend::forever - now ? now + timeout : backend::forever;
+}
+
+/// Throws why there are none.
+EventTimes times_of(const core::Record& record) {
+  if (!record.is_timed) {
+    core::fail(Errc::unsupported_query,
+               "only a device command or record() on a queue made with profiling has times");
+  }
+  if (!record.completion->reach(backend::at_once))
+    core::fail(Errc::not_ready, "the event is not complete; wait for it");
+  if (const std::optional<Error> failure = record.failure()) throw Error{*failure};
+  if (core::drivers_are_gone()) throw core::exit_error();
+  const auto& [start, end] = record.completion->events();
+  EventTimes times = end->times();
+  if (start != nullptr) times.start = start->times().start;
+  return times;
+}
+
+template <class Query>
+auto answer(const char* call, const Query& query) -> Result<decltype(query())> {
+  try {
+    return query();
+  } catch (const Error& error) {
+    return core::within(call, error);
+  }
+}
+
+void resolve(const char* call, core::EventSlot& slot, const std::optional<Error>& failure) {
+  if (!slot.resolve(failure))
+    core::fail(Errc::invalid_state, "{}: the event is complete already; make a new one", call);
+}
+
+/// Shared by the copies of one `UserEvent`.
+struct Canceller {
+  std::shared_ptr<core::EventSlot> slot;
+
+  ~Canceller() {
+    // At exit, what waits for the event must not start.
+    if (backend::exiting.load()) return;
+    try {
+      slot->resolve(Error{Errc::cancelled, "a user event was dropped before it was signalled"});
+    } catch (const std::exception& error) {
+      core::log().error("cancelling a user event: {:?}", error.what());
+    }
+  }
+};
+
+}  // namespace
+
+Event::Event() : Handle{std::make_shared<core::EventSlot>()} {}
+
+void Event::wait() const {
+  named("Event::wait", [&] { return unwrap(*this)->get().observe(backend::forever); });
+}
+
+bool Event::wait_for(nanoseconds timeout) const {
+  return named("Event::wait_for", [&] { return unwrap(*this)->get().observe(deadline_after(timeout)); });
+}
+
+bool Event::query() const {
+  return named("Event::query", [&] { return unwrap(*this)->get().observe(backend::at_once); });
+}
+
+Result<Queue> Event::queue() const {
+  const core::EventSlot& slot = *unwrap(*this);
+  const core::Record record = slot.get();
+  if (std::shared_ptr<core::Queue> queue = record.queue.lock()) return wrap<Queue>(std::move(queue));
+  const char* const why = slot.is_user_event()           ? "a user event has no queue"
+                          : record.completion == nullptr ? "the event has not been recorded"
+                                                         : "the event's queue has been dropped";
+  return core::error(Errc::unsupported_query, "Event::queue: {}", why);
+}
+
+Result<EventTimes> Event::times() const {
+  const core::Record record = unwrap(*this)->get();
+  return answer("Event::times", [&] { return times_of(record); });
+}
+
+Result<nanoseconds> Event::elapsed_since(const Event& start) const {
+  const core::Record first = unwrap(start)->get();
+  const core::Record last = unwrap(*this)->get();
+  return answer("Event::elapsed_since", [&] {
+    const nanoseconds elapsed = times_of(last).end - times_of(first).end;
+    if (&first.completion->device()->hardware().root() != &last.completion->device()->hardware().root()) {
+      core::fail(Errc::unsupported_query, "the events are of two devices, whose clocks do not compare");
+    }
+    return elapsed;
+  });
+}
+
+UserEvent::UserEvent() : Event{core::EventSlot::make_user_event()} {
+  auto canceller = std::make_shared<Canceller>();
+  canceller->slot = unwrap(*this);
+  canceller_ = std::move(canceller);
+}
+
+void UserEvent::signal() const { resolve("UserEvent::signal", *unwrap(*this), std::nullopt); }
+
+void UserEvent::fail(std::string_view reason) const {
+  resolve("UserEvent::fail", *unwrap(*this),
+          core::error(Errc::event_failed, "a user event failed: {}", reason));
+}
+
+}  // namespace capstan

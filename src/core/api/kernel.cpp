@@ -1,0 +1,23 @@
+#include "core/kernel.hpp"
+
+#include "core/api/access.hpp"
+
+#include <capstan/kernel.hpp>
+#include <capstan/program.hpp>
+
+namespace capstan {
+
+const std::string& Kernel::name() const { return unwrap(*this)->entry().name; }
+
+Program Kernel::program() const { return wrap<Program>(unwrap(*this)->program()); }
+
+const KernelProperties& Kernel::properties() const { return unwrap(*this)->properties(); }
+
+Result<std::vector<Parameter>> Kernel::parameters() const {
+  if (const auto& known = unwrap(*this)->entry().parameters) return *known;
+  return Error{Errc::unsupported_query, "Kernel::parameters: the driver does not tell them for this program"};
+}
+
+Reach Kernel::reach() const { return unwrap(*this)->entry().reach; }
+
+}  // namespace capstan

@@ -1,0 +1,40 @@
+#include "core/address_map.hpp"
+#include "core/api/access.hpp"
+#include "core/device.hpp"
+#include "core/log.hpp"
+#include "core/pool.hpp"
+
+#include <capstan/allocation.hpp>
+#include <capstan/pointer_info.hpp>
+
+namespace capstan {
+
+void deallocate(void* pointer) {
+  named("deallocate", [&] { core::Pool::free(pointer, nullptr); });
+}
+
+Result<PointerInfo> query_pointer(const void* pointer) {
+  const auto [block, pool] = core::AddressMap::get().find(pointer);
+  if (block == nullptr)
+    return core::error(Errc::invalid_pointer, "query_pointer: {} is not in a live allocation", pointer);
+  return PointerInfo{block->base, block->size, block->kind, wrap<Device>(pool->device().share()),
+                     wrap<USMPool>(pool)};
+}
+
+std::size_t detail::byte_count(const char* call, std::size_t count, std::size_t size) {
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, size, &bytes)) {
+    core::fail(Errc::out_of_range, "{}: the size of {} elements of {} bytes overflows", call, count, size);
+  }
+  return bytes;
+}
+
+void detail::deallocate_quietly(void* pointer) noexcept {
+  try {
+    deallocate(pointer);
+  } catch (const std::exception& error) {
+    core::log().error("an Allocation could not free its memory: {:?}", error.what());
+  }
+}
+
+}  // namespace capstan

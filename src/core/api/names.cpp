@@ -1,0 +1,74 @@
+#include <capstan/allocation.hpp>
+#include <capstan/device_properties.hpp>
+#include <capstan/error.hpp>
+#include <capstan/version.hpp>
+
+namespace capstan {
+
+#define CAPSTAN_NAME(name)    \
+  case decltype(value)::name: \
+    return #name
+
+std::string_view to_string(Errc value) noexcept {
+  switch (value) {
+    CAPSTAN_NAME(invalid_argument);
+    CAPSTAN_NAME(invalid_pointer);
+    CAPSTAN_NAME(out_of_range);
+    CAPSTAN_NAME(invalid_program);
+    CAPSTAN_NAME(invalid_state);
+    CAPSTAN_NAME(not_found);
+    CAPSTAN_NAME(unsupported);
+    CAPSTAN_NAME(unsupported_query);
+    CAPSTAN_NAME(not_ready);
+    CAPSTAN_NAME(out_of_memory);
+    CAPSTAN_NAME(build_failed);
+    CAPSTAN_NAME(io_error);
+    CAPSTAN_NAME(callback_failed);
+    CAPSTAN_NAME(event_failed);
+    CAPSTAN_NAME(cancelled);
+    CAPSTAN_NAME(execution_failed);
+    CAPSTAN_NAME(deadlock);
+    CAPSTAN_NAME(device_lost);
+    CAPSTAN_NAME(driver_error);
+  }
+  return "unknown";
+}
+
+std::string_view to_string(Backend value) noexcept {
+  switch (value) {
+    CAPSTAN_NAME(opencl);
+    CAPSTAN_NAME(level_zero);
+  }
+  return "unknown";
+}
+
+std::string_view to_string(DeviceType value) noexcept {
+  switch (value) {
+    CAPSTAN_NAME(cpu);
+    CAPSTAN_NAME(gpu);
+    CAPSTAN_NAME(accelerator);
+  }
+  return "unknown";
+}
+
+std::string_view to_string(MemoryModel value) noexcept {
+  switch (value) {
+    CAPSTAN_NAME(usm);
+    CAPSTAN_NAME(fine_grain_svm);
+    CAPSTAN_NAME(coarse_grain_svm);
+  }
+  return "unknown";
+}
+
+std::string_view to_string(MemoryKind value) noexcept {
+  switch (value) {
+    CAPSTAN_NAME(device);
+    CAPSTAN_NAME(host);
+    CAPSTAN_NAME(shared);
+  }
+  return "unknown";
+}
+
+std::string_view version() noexcept { return CAPSTAN_VERSION; }
+
+}  // namespace capstan

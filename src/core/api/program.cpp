@@ -1,0 +1,86 @@
+#include "core/program.hpp"
+
+#include "core/api/access.hpp"
+#include "core/kernel.hpp"
+#include "core/program_file.hpp"
+
+#include <capstan/program.hpp>
+
+namespace capstan {
+namespace {
+
+using backend::CodeFormat;
+
+Program build(const char* call, const Device& device, CodeFormat format, std::span<const std::byte> code,
+              const BuildOptions& options) {
+  return named(call, [&] {
+    return wrap<Program>(std::make_shared<core::Program>(unwrap(device), format, code, options));
+  });
+}
+
+}  // namespace
+
+Program Program::from_source(const Device& device, std::string_view source, const BuildOptions& options) {
+  return build("Program::from_source", device, CodeFormat::opencl_c, std::as_bytes(std::span{source}),
+               options);
+}
+
+Program Program::from_spirv(const Device& device, std::span<const std::byte> module,
+                            const BuildOptions& options) {
+  return build("Program::from_spirv", device, CodeFormat::spirv, module, options);
+}
+
+Program Program::from_binary(const Device& device, std::span<const std::byte> binary,
+                             const BuildOptions& options) {
+  return build("Program::from_binary", device, CodeFormat::native, binary, options);
+}
+
+Program Program::from_file(const Device& device, const std::filesystem::path& path,
+                           const BuildOptions& options) {
+  return named("Program::from_file",
+               [&] { return wrap<Program>(core::build_file(unwrap(device), path, options)); });
+}
+
+Program Program::from_embedded(const Device& device, const EmbeddedProgram& embedded,
+                               const BuildOptions& options) {
+  const std::string call = fmt::format("Program::from_embedded: {}", embedded.name);
+  const DeviceCapabilities& can = device.capabilities();
+  const bool prefers_source = !options.flags.empty() && options.constants.empty() && can.opencl_c;
+  if (can.spirv && !embedded.spirv.empty() && !prefers_source) {
+    return build(call.c_str(), device, CodeFormat::spirv, std::as_bytes(embedded.spirv), options);
+  }
+  const BuildOptions combined{fmt::format("{} {}", embedded.flags, options.flags), options.constants};
+  return build(call.c_str(), device, CodeFormat::opencl_c, std::as_bytes(std::span{embedded.source}),
+               combined);
+}
+
+Kernel Program::kernel(std::string_view name) const {
+  return named("Program::kernel", [&] {
+    const std::shared_ptr<core::Program>& program = unwrap(*this);
+    return wrap<Kernel>(std::make_shared<core::Kernel>(program, program->entry_point(name)));
+  });
+}
+
+std::vector<std::string> Program::kernel_names() const {
+  std::vector<std::string> names;
+  for (const core::EntryPoint& entry : unwrap(*this)->entry_points()) names.push_back(entry.name);
+  return names;
+}
+
+Device Program::device() const { return wrap<Device>(unwrap(*this)->device()); }
+
+std::vector<std::byte> Program::binary() const {
+  return named("Program::binary", [&] { return unwrap(*this)->driver()->binary(); });
+}
+
+Result<std::string> Program::source() const {
+  if (const auto& text = unwrap(*this)->source()) return *text;
+  return Error{Errc::unsupported_query,
+               "Program::source: the program was built from SPIR-V or a native binary"};
+}
+
+const std::string& Program::build_log() const { return unwrap(*this)->log(); }
+
+bool Program::is_from_cache() const { return unwrap(*this)->is_from_cache(); }
+
+}  // namespace capstan

@@ -1,0 +1,127 @@
+#include "core/arguments.hpp"
+
+#include "core/device.hpp"
+#include "core/fail.hpp"
+#include "core/memory_range.hpp"
+
+#include <cstring>
+
+namespace capstan::core {
+namespace {
+
+const char* describe(ParameterKind kind) {
+  switch (kind) {
+    case ParameterKind::pointer:
+      return "a pointer";
+    case ParameterKind::local:
+      return "LocalMemory";
+    case ParameterKind::value:
+      return "a value";
+    case ParameterKind::opaque:
+      break;
+  }
+  return "an image, a sampler or a pipe";
+}
+
+bool is_same(const Binding& binding, const Argument& argument) {
+  if (!binding.is_set || binding.kind != argument.kind() || binding.size != argument.size()) return false;
+  if (binding.kind != ParameterKind::value) return binding.pointer == argument.data();
+  return argument.data() != nullptr && std::memcmp(binding.value.data(), argument.data(), binding.size) == 0;
+}
+
+bool reaches(const BlockPtr& block, const void* pointer) {
+  return block->contains(pointer) && block->is_live.load(std::memory_order_acquire);
+}
+
+}  // namespace
+
+Argument Binding::argument() const noexcept {
+  if (kind == ParameterKind::pointer) return Argument::pointer(pointer);
+  return kind == ParameterKind::local ? Argument::local(size) : Argument::value(value.data(), size);
+}
+
+std::size_t Arguments::bind(std::span<const Argument> arguments) {
+  if (arguments.size() != bindings_.size()) {
+    fail(Errc::invalid_argument, "it takes {} arguments, and was given {}", bindings_.size(),
+         arguments.size());
+  }
+  std::size_t local_bytes = 0;
+  for (unsigned index = 0; index < arguments.size(); ++index) {
+    const Argument& argument = arguments[index];
+    const Binding& binding = bindings_[index];
+    if (!is_same(binding, argument) ||
+        (binding.block != nullptr && !reaches(binding.block, binding.pointer))) {
+      change(index, argument);
+    }
+    if (argument.kind() == ParameterKind::local) local_bytes += argument.size();
+  }
+  return local_bytes;
+}
+
+void Arguments::restore(const std::vector<Binding>& saved) {
+  for (unsigned index = 0; index < saved.size(); ++index) {
+    const Argument argument = saved[index].argument();
+    if (!is_same(bindings_[index], argument) || bindings_[index].block != saved[index].block) {
+      set(index, argument, saved[index].block);
+    }
+  }
+}
+
+void Arguments::change(unsigned index, const Argument& argument) {
+  try {
+    check(index, argument);
+    BlockPtr block;
+    if (argument.kind() == ParameterKind::pointer && argument.data() != nullptr) {
+      const BlockPtr& last = bindings_[index].block;
+      block = last != nullptr && reaches(last, argument.data())
+                  ? last
+                  : block_for_kernel(device_, argument.data(), "the pointer");
+    }
+    set(index, argument, std::move(block));
+  } catch (const Error& error) {
+    throw within(fmt::format("argument {} ({} bytes)", index, argument.size()), error);
+  }
+}
+
+void Arguments::check(unsigned index, const Argument& argument) const {
+  if (parameters_) {
+    const Parameter& parameter = (*parameters_)[index];
+    if (parameter.kind != argument.kind()) {
+      fail(parameter.kind == ParameterKind::opaque ? Errc::unsupported : Errc::invalid_argument,
+           "the kernel takes {} here, and was given {}", describe(parameter.kind), describe(argument.kind()));
+    }
+    if (parameter.kind == ParameterKind::value &&
+        parameter.size.value_or(argument.size()) != argument.size()) {
+      fail(Errc::invalid_argument, "the kernel takes {} bytes here; pass a value of its type",
+           *parameter.size);
+    }
+  }
+  const DeviceProperties& limits = device_.info().properties;
+  const std::uint64_t most =
+      argument.kind() == ParameterKind::local ? limits.local_memory_bytes : limits.max_argument_bytes;
+  if (argument.size() == 0 || argument.size() > most) {
+    fail(Errc::invalid_argument, "{} must have 1 to {} bytes on this device", describe(argument.kind()),
+         most);
+  }
+  if (argument.kind() == ParameterKind::value && argument.data() == nullptr) {
+    fail(Errc::invalid_argument, "the value's bytes are at a null address");
+  }
+}
+
+void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
+  Binding& binding = bindings_[index];
+  binding.is_set = false;  // A driver that refuses may have forgotten the old one.
+  driver_.set_argument(index, argument);
+  binding.kind = argument.kind();
+  binding.size = argument.size();
+  binding.block = std::move(block);
+  if (binding.kind == ParameterKind::value) {
+    binding.value.resize(binding.size);
+    std::memcpy(binding.value.data(), argument.data(), binding.size);
+  } else {
+    binding.pointer = argument.data();
+  }
+  binding.is_set = true;
+}
+
+}  // namespace capstan::core

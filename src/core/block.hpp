@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/coherence.hpp"
+#include "core/heap.hpp"
+
+#include <capstan/allocation.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+
+namespace capstan::core {
+
+class Device;
+
+/// One allocation. A block is never reused, so whoever remembers one can tell in a load whether it is still
+/// live.
+struct Block {
+  std::byte* base;
+  std::size_t size;  ///< The bytes asked for.
+  Extent extent;
+  void* slab;
+  MemoryKind kind;
+  const Device* device;  ///< Valid while the block is live.
+  RegionPtr region;      ///< Null unless Capstan keeps the block coherent.
+  std::atomic<bool> is_live{true};
+
+  [[nodiscard]] bool contains(const void* pointer) const noexcept { return offset_of(pointer) < size; }
+  [[nodiscard]] std::size_t offset_of(const void* pointer) const noexcept {
+    return address_of(pointer) - address_of(base);
+  }
+};
+using BlockPtr = std::shared_ptr<Block>;
+
+}  // namespace capstan::core

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "backends/seam.hpp"
+#include "core/lock.hpp"
+#include "core/timeline.hpp"
+
+#include <memory>
+#include <utility>
+
+namespace capstan::core {
+
+/// A validated command on its way to the driver. It lives on the submitter's stack unless the queue holds it.
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  /// Enqueues the command, which stands at `point`.
+  virtual void issue(backend::Queue& queue, const backend::Sync& sync, const Point& point) const = 0;
+
+  /// A copy that owns all that it needs, to be issued later.
+  [[nodiscard]] virtual std::shared_ptr<const Command> hold() const = 0;
+
+  /// The lock that `issue` needs, which is taken before the queue's.
+  [[nodiscard]] virtual Mutex* guard() const noexcept { return nullptr; }
+
+  /// False if it may take many driver calls.
+  [[nodiscard]] virtual bool is_single() const noexcept { return true; }
+
+ protected:
+  Command() = default;
+  Command(const Command&) = default;
+  Command& operator=(const Command&) = default;
+};
+
+/// A command made of a function that captures by value, and takes the arguments of `issue`.
+template <class Issue>
+class PlainCommand final : public Command {
+ public:
+  explicit PlainCommand(Issue function, bool single = true)
+      : issue_{std::move(function)}, is_single_{single} {}
+
+  void issue(backend::Queue& queue, const backend::Sync& sync, const Point& point) const override {
+    issue_(queue, sync, point);
+  }
+  [[nodiscard]] std::shared_ptr<const Command> hold() const override {
+    return std::make_shared<PlainCommand>(*this);
+  }
+  [[nodiscard]] bool is_single() const noexcept override { return is_single_; }
+
+ private:
+  Issue issue_;
+  bool is_single_;
+};
+
+}  // namespace capstan::core

@@ -1,0 +1,60 @@
+#include "core/completion.hpp"
+
+#include "core/context.hpp"
+#include "core/device.hpp"
+#include "core/fail.hpp"
+#include "core/process_exit.hpp"
+
+namespace capstan::core {
+
+bool Completion::shares_context(const Device& other) const noexcept {
+  return device_ == nullptr || &device_->context() == &other.context();
+}
+
+bool Completion::reach(Deadline deadline) {
+  RankCheck::expect_none_held();
+  if (!point_.timeline->wait_released(point_.position, deadline)) return false;
+  if (drivers_are_gone()) {
+    if (point_.is_reached()) return true;
+    throw exit_error();
+  }
+  if (!wait_for_driver(deadline)) return false;
+
+  // Drivers do not say how far the other queues got when they fail a command that waits for them.
+  if (before_ != nullptr && !failed_.load()) {
+    for (const Point& earlier : *before_) earlier.timeline->complete(earlier.position);
+  }
+  point_.timeline->complete(point_.position);
+  return true;
+}
+
+bool Completion::wait(Deadline deadline) {
+  if (is_observed()) return true;
+  if (!reach(deadline)) return false;
+  if (device_ != nullptr && !drivers_are_gone() && !device_->context().coherence().settle(deadline))
+    return false;
+  observed_.store(true, std::memory_order_release);
+  return true;
+}
+
+bool Completion::wait_for_driver(Deadline deadline) {
+  if (events_.end == nullptr || failed_.load()) return true;
+  try {
+    return events_.end->wait(deadline);
+  } catch (const Error& error) {
+    if (!ends_command(error)) throw;
+    point_.timeline->faults().add(point_.position, error);
+    const Lock lock{mutex_};
+    failure_ = error;
+    failed_.store(true);
+    return true;
+  }
+}
+
+std::optional<Error> Completion::driver_failure() const {
+  if (!failed_.load()) return std::nullopt;
+  const Lock lock{mutex_};
+  return failure_;
+}
+
+}  // namespace capstan::core

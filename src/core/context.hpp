@@ -1,0 +1,67 @@
+#pragma once
+
+#include "backends/seam.hpp"
+#include "core/clock.hpp"
+#include "core/coherence.hpp"
+#include "core/hardware.hpp"
+#include "core/lazy.hpp"
+#include "core/lock.hpp"
+#include "core/reclaimer.hpp"
+#include "core/residency.hpp"
+
+#include <memory>
+#include <unordered_set>
+#include <vector>
+
+namespace capstan::core {
+
+class Device;
+
+/// Devices that share memory and events, and the state that spans their queues. Queues own their context, so
+/// when it is destroyed no work is left.
+class Context : public std::enable_shared_from_this<Context> {
+ public:
+  /// Refuses members that cannot share a context.
+  explicit Context(std::vector<std::shared_ptr<Hardware>> members);
+  ~Context();
+
+  /// Makes the context that is home to `members`.
+  static std::shared_ptr<Context> make_default(const std::vector<std::shared_ptr<Hardware>>& members);
+
+  [[nodiscard]] std::vector<std::shared_ptr<Device>> devices();
+
+  /// Made at first use, since that takes some drivers a good part of a second.
+  [[nodiscard]] backend::Context& driver();
+
+  [[nodiscard]] Coherence& coherence() noexcept { return coherence_; }
+  [[nodiscard]] Residency& residency() noexcept { return residency_; }
+  [[nodiscard]] Reclaimer& reclaimer() noexcept { return reclaimer_; }
+
+  /// The timelines of the queues that exist.
+  void add_timeline(const std::shared_ptr<Timeline>& timeline);
+  void remove_timeline(const std::shared_ptr<Timeline>& timeline) noexcept;
+  [[nodiscard]] std::vector<std::shared_ptr<Timeline>> timelines() const;
+
+  /// Everything submitted so far, on all queues.
+  [[nodiscard]] Clock submitted() const { return snapshot(&Timeline::submitted); }
+
+  /// The launches so far that named slabs to the driver.
+  [[nodiscard]] Clock declared() const { return snapshot(&Timeline::declared); }
+
+ private:
+  [[nodiscard]] Clock snapshot(Position (Timeline::*counter)() const noexcept) const;
+
+  // In order of destruction from the last: the devices' pools release into what stands before them.
+  std::vector<std::shared_ptr<Hardware>> members_;
+  std::vector<std::shared_ptr<Device>>
+      homes_;  ///< Keeps members' default contexts alive, if this is another.
+  Lazy<backend::Context> driver_;
+  Coherence coherence_;
+  Residency residency_;
+  Reclaimer reclaimer_;
+  mutable Mutex mutex_;
+  std::unordered_set<std::shared_ptr<Timeline>> timelines_;
+  std::vector<std::unique_ptr<Device>> devices_;
+};
+
+}  // namespace capstan::core

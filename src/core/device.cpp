@@ -1,0 +1,49 @@
+#include "core/device.hpp"
+
+#include "core/context.hpp"
+#include "core/pool.hpp"
+#include "core/queue.hpp"
+
+#include <exception>
+
+namespace capstan::core {
+
+Device::Device(Context& context, std::shared_ptr<Hardware> hardware)
+    : context_{context}, hardware_{std::move(hardware)} {}
+
+Device::~Device() = default;
+
+std::shared_ptr<Device> Device::share() { return {context_.shared_from_this(), this}; }
+
+std::shared_ptr<Pool> Device::default_pool(MemoryKind kind) {
+  check_kind(kind);
+  Pool& pool =
+      default_pools_[static_cast<std::size_t>(kind)].get([&] { return Pool::make_default(*this, kind); });
+  return {context_.shared_from_this(), &pool};
+}
+
+backend::Queue& Device::service_queue() {
+  return service_queue_.get([&] { return context_.driver().create_queue(hardware_->driver(), {}); });
+}
+
+void Device::finish() {
+  std::exception_ptr first;
+  const auto attempt = [&](const auto& part) {
+    try {
+      part();
+    } catch (const Error&) {
+      if (first == nullptr) first = std::current_exception();
+    }
+  };
+  // All are recorded before any is waited for, so that they run side by side.
+  std::vector<Record> ends;
+  for (const std::shared_ptr<Timeline>& timeline : context_.timelines()) {
+    const std::shared_ptr<Queue> queue = timeline->queue();
+    if (queue != nullptr && queue->device().get() == this) attempt([&] { ends.push_back(queue->end()); });
+  }
+  for (const Record& end : ends) attempt([&] { end.observe(backend::forever); });
+  context_.reclaimer().sweep();
+  if (first != nullptr) std::rethrow_exception(first);
+}
+
+}  // namespace capstan::core

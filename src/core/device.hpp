@@ -1,0 +1,48 @@
+#pragma once
+
+#include "backends/seam.hpp"
+#include "core/hardware.hpp"
+#include "core/lazy.hpp"
+
+#include <array>
+#include <memory>
+
+namespace capstan::core {
+
+class Context;
+class Pool;
+
+/// Hardware as a member of one context. It is part of that context, and so are its default pools: a reference
+/// to any of them is a reference to the context.
+class Device {
+ public:
+  Device(Context& context, std::shared_ptr<Hardware> hardware);
+  ~Device();
+
+  [[nodiscard]] std::shared_ptr<Device> share();
+  [[nodiscard]] Context& context() const noexcept { return context_; }
+  [[nodiscard]] Hardware& hardware() const noexcept { return *hardware_; }
+  [[nodiscard]] const backend::DeviceInfo& info() const noexcept { return hardware_->info(); }
+
+  /// Whether kernels on this device can use memory of this kind that `owner` allocated.
+  [[nodiscard]] bool can_reach(const Device& owner, MemoryKind kind) const noexcept {
+    return &owner.context_ == &context_ &&
+           (kind != MemoryKind::device || &owner.hardware().root() == &hardware().root());
+  }
+
+  [[nodiscard]] std::shared_ptr<Pool> default_pool(MemoryKind kind);
+
+  /// The queue for maps and unmaps that belong to no queue of the user's. `Coherence` serialises its use.
+  [[nodiscard]] backend::Queue& service_queue();
+
+  /// Finishes all its queues, then throws the first failure.
+  void finish();
+
+ private:
+  Context& context_;
+  std::shared_ptr<Hardware> hardware_;
+  Lazy<backend::Queue> service_queue_;
+  std::array<Lazy<Pool>, 3> default_pools_;
+};
+
+}  // namespace capstan::core

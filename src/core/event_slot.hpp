@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/lock.hpp"
+#include "core/record.hpp"
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+namespace capstan::core {
+
+/// What an `Event` handle refers to: its latest recording.
+class EventSlot {
+ public:
+  /// A user event: position 1 of a timeline of its own, which is blocked until `resolve`.
+  static std::shared_ptr<EventSlot> make_user_event();
+
+  [[nodiscard]] bool is_user_event() const noexcept { return is_user_event_; }
+
+  [[nodiscard]] Record get() const;
+  void set(Record record);
+
+  /// Completes a user event, as failed if `failure` is given. False if it was complete already.
+  bool resolve(const std::optional<Error>& failure);
+
+ private:
+  mutable Mutex mutex_;
+  Record record_;
+  bool is_user_event_ = false;
+  std::atomic<bool> resolved_{false};
+};
+
+}  // namespace capstan::core

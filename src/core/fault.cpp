@@ -1,0 +1,43 @@
+#include "core/fault.hpp"
+
+#include "core/log.hpp"
+
+#include <utility>
+
+namespace capstan::core {
+
+std::shared_ptr<Faults::Epoch> Faults::epoch() const {
+  const Lock lock{mutex_};
+  return current_;
+}
+
+void Faults::add(Position position, const Error& error) {
+  log().warn("background failure: {:?}", error.what());
+  // What is displaced is destroyed after the lock: it may own a user's exception.
+  std::optional<Failure> added{Failure{position, error}};
+  const Lock lock{mutex_};
+  Epoch& epoch = *current_;
+  if (!epoch.first || position < epoch.first->position) std::swap(epoch.first, added);
+  if (added && (!epoch.last || added->position > epoch.last->position)) std::swap(epoch.last, added);
+  epoch.failed.store(true);
+}
+
+std::optional<Error> Faults::find(const Epoch& epoch, Position position) const {
+  if (!epoch.failed.load()) return std::nullopt;
+  const Lock lock{mutex_};
+  if (position < epoch.first->position) return std::nullopt;
+  return epoch.first->error;
+}
+
+void Faults::reported(const Epoch& epoch, Position position) {
+  auto next = std::make_shared<Epoch>();
+  const Lock lock{mutex_};
+  if (&epoch != current_.get() || !epoch.first || position < epoch.first->position) return;
+  if (epoch.last && epoch.last->position > position) {
+    next->first = epoch.last;
+    next->failed.store(true);
+  }
+  current_.swap(next);
+}
+
+}  // namespace capstan::core

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/lock.hpp"
+
+#include <capstan/error.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+namespace capstan::core {
+
+/// A place in a queue's order. The first is 1.
+using Position = std::uint64_t;
+
+/// The background failures of one timeline.
+///
+/// A failure sticks to the events recorded behind it until a wait reports it, and not to later ones. So time
+/// is cut into epochs, each ended by a report. An event keeps its epoch, and is failed if that has a failure
+/// at or before the event. Memory stays constant however many callbacks throw.
+class Faults {
+ public:
+  struct Failure {
+    Position position;
+    Error error;
+  };
+
+  struct Epoch {
+    std::atomic<bool> failed{false};  ///< Lets the usual case skip the lock.
+    std::optional<Failure> first;
+    std::optional<Failure> last;  ///< Set if there are several.
+  };
+
+  /// The epoch for an event that is recorded now.
+  [[nodiscard]] std::shared_ptr<Epoch> epoch() const;
+
+  void add(Position position, const Error& error);
+
+  /// The failure that an event of `epoch` at `position` is behind.
+  [[nodiscard]] std::optional<Error> find(const Epoch& epoch, Position position) const;
+
+  /// Notes that the user has been told of the failures up to `position` in `epoch`.
+  void reported(const Epoch& epoch, Position position);
+
+ private:
+  mutable Mutex mutex_;
+  std::shared_ptr<Epoch> current_ = std::make_shared<Epoch>();
+};
+
+}  // namespace capstan::core

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "backends/seam.hpp"
+
+namespace capstan::core {
+
+/// Validates the sizes of a launch, and fills in a work-group size that the kernel requires.
+/// Returns false if the launch has no work-items.
+bool complete_geometry(backend::Geometry& geometry, const KernelProperties& kernel,
+                       const DeviceProperties& device);
+
+}  // namespace capstan::core

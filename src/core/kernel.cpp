@@ -1,0 +1,130 @@
+#include "core/kernel.hpp"
+
+#include "core/context.hpp"
+#include "core/device.hpp"
+#include "core/fail.hpp"
+#include "core/geometry.hpp"
+#include "core/log.hpp"
+#include "core/memory_range.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace capstan::core {
+
+/// A launch with the kernel's current arguments or, once it is held, with a copy of them.
+class Kernel::Launch final : public Command {
+ public:
+  Launch(Kernel& kernel, const backend::Geometry& geometry) noexcept : kernel_{kernel}, geometry_{geometry} {}
+
+  void issue(backend::Queue& queue, const backend::Sync& sync, const Point& point) const override {
+    if (saved_) kernel_.arguments_.restore(saved_->bindings);
+    kernel_.declare(saved_ ? saved_->indirect : kernel_.indirect_, point);
+    queue.launch(*kernel_.driver_, geometry_, sync);
+  }
+
+  [[nodiscard]] std::shared_ptr<const Command> hold() const override {
+    auto held = std::make_shared<Launch>(*this);
+    held->saved_ = Saved{kernel_.shared_from_this(), kernel_.arguments_.bindings(), kernel_.indirect_};
+    return held;
+  }
+
+  [[nodiscard]] Mutex* guard() const noexcept override { return &kernel_.mutex_; }
+
+ private:
+  struct Saved {
+    std::shared_ptr<Kernel> owner;
+    std::vector<Binding> bindings;
+    Indirect indirect;
+  };
+
+  Kernel& kernel_;
+  backend::Geometry geometry_;
+  std::optional<Saved> saved_;
+};
+
+Kernel::Kernel(std::shared_ptr<Program> program, const EntryPoint& entry)
+    : program_{std::move(program)},
+      entry_{entry},
+      device_{*program_->device()},
+      driver_{program_->driver()->create_kernel(entry.name)},
+      properties_{driver_->properties()},
+      arguments_{device_, *driver_, entry.parameters ? entry.parameters->size() : properties_.parameter_count,
+                 entry.parameters} {}
+
+Kernel::~Kernel() {
+  try {
+    Context& context = device_.context();
+    // A pair ends its second member first: the kernel, and then its program.
+    using Objects = std::pair<std::shared_ptr<backend::Program>, std::shared_ptr<backend::Kernel>>;
+    context.reclaimer().keep(context.submitted(),
+                             std::make_shared<Objects>(program_->driver(), std::move(driver_)));
+  } catch (const std::exception& error) {
+    log().error("releasing a kernel: {:?}", error.what());
+  }
+}
+
+void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Argument> arguments,
+                    const Ties& ties) {
+  bool is_valid = false;
+  try {
+    if (queue.device().get() != &device_) {
+      fail(Errc::invalid_argument, "it was built for another device or context; build it for the queue's");
+    }
+    backend::Geometry geometry{config.global, config.local, config.offset};
+    const bool has_work = complete_geometry(geometry, properties_, device_.info().properties);
+
+    const Lock lock{mutex_};
+    check_local_memory(arguments_.bind(arguments));
+    gather_reach(config);
+    is_valid = true;
+    has_work ? queue.submit(Launch{*this, geometry}, footprint_, ties) : queue.mark(ties);
+  } catch (const Error& error) {
+    if (is_valid) queue.undo_unmaps();
+    throw within(fmt::format("kernel {}", entry_.name), error);
+  }
+}
+
+void Kernel::check_local_memory(std::size_t argument_bytes) const {
+  const std::uint64_t limit = device_.info().properties.local_memory_bytes;
+  if (argument_bytes != 0 && argument_bytes + properties_.local_memory_bytes > limit) {
+    fail(Errc::invalid_argument,
+         "its own {} bytes of local memory and {} in arguments exceed the device's {}",
+         properties_.local_memory_bytes, argument_bytes, limit);
+  }
+}
+
+void Kernel::gather_reach(const LaunchConfig& config) {
+  indirect_.is_all = config.reach != Reach::arguments && entry_.reach != Reach::arguments;
+  indirect_.slabs.clear();
+  footprint_.regions.clear();
+  footprint_.horizon = indirect_.is_all ? device_.context().coherence().horizon() : 0;
+
+  const auto add_region = [&](const BlockPtr& block) {
+    if (block != nullptr && block->region != nullptr) footprint_.regions.push_back(block->region);
+  };
+  for (const void* pointer : config.also_reaches) {
+    if (pointer == nullptr) continue;
+    const BlockPtr block = block_for_kernel(device_, pointer, "in also_reaches, the pointer");
+    if (indirect_.is_all) continue;
+    add_region(block);
+    if (std::ranges::count(indirect_.slabs, block->slab) == 0) indirect_.slabs.push_back(block->slab);
+  }
+  if (indirect_.is_all) return;
+  for (const Binding& binding : arguments_.bindings()) add_region(binding.block);
+}
+
+void Kernel::declare(const Indirect& indirect, const Point& point) {
+  const Residency& residency = device_.context().residency();
+  if (indirect.is_all) point.timeline->declare(point.position);
+  // A slab that was freed may have a successor at the same address, so an equal list is not enough.
+  const std::uint64_t version = indirect.is_all || !indirect.slabs.empty() ? residency.version() : 0;
+  if (declared_ == indirect && declared_version_ == version) return;
+
+  declared_.reset();
+  driver_->set_reachable(indirect.is_all ? residency.reachable_from(device_) : indirect.slabs);
+  declared_ = indirect;
+  declared_version_ = version;
+}
+
+}  // namespace capstan::core

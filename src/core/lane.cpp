@@ -1,0 +1,130 @@
+#include "core/lane.hpp"
+
+#include "core/fail.hpp"
+#include "core/log.hpp"
+#include "core/retry.hpp"
+#include "core/workers.hpp"
+
+#include <utility>
+
+namespace capstan::core {
+
+thread_local Lane* Lane::current = nullptr;
+
+void Lane::push(Step&& step) {
+  const Position position = step.position;
+  const Lock lock{mutex_};
+  entries_.emplace_back();
+  if (entries_.size() == 1) {
+    try {
+      run_on_worker([this, owner = timeline_->queue()] { drain(); });
+    } catch (...) {
+      entries_.pop_back();
+      throw;
+    }
+    timeline_->block_at(position);
+  }
+  entries_.back().step = std::move(step);
+}
+
+backend::EventPtr Lane::gate(backend::Context& driver) {
+  const Lock lock{mutex_};
+  if (entries_.empty() || entries_.back().gate != nullptr || (entries_.size() == 1 && is_over_))
+    return nullptr;
+  return entries_.back().gate = driver.create_gate();
+}
+
+CompletionPtr Lane::halt(const Error& reason, Deadline deadline) {
+  timeline_->halt(reason);
+  Lock lock{mutex_};
+  if (current != this) stopped_.wait_until(lock.native(), deadline, [this] { return !is_running_; });
+  is_abandoned_ = true;
+  return entries_.empty() ? nullptr : entries_.front().step.ready;
+}
+
+void Lane::drain() {
+  current = this;
+  Step* step = nullptr;  // Stays valid while others append to the deque.
+  {
+    const Lock lock{mutex_};
+    step = &entries_.front().step;
+  }
+  try {
+    while (step != nullptr && run(*step) && retire(step)) {
+    }
+  } catch (const std::exception& error) {
+    // A gate stays closed, so whoever waits behind it must be told.
+    log().error("a queue is lost: {:?}", error.what());
+    timeline_->halt(core::error(Errc::device_lost, "the queue is lost: {}", error.what()));
+    const Lock lock{mutex_};
+    is_running_ = false;
+    stopped_.notify_all();
+  }
+  current = nullptr;
+}
+
+/// False if the lane has halted.
+bool Lane::run(Step& step) {
+  std::optional<Error> failure;
+  if (step.ready != nullptr) failure = await(*step.ready, /*for_host=*/step.action != nullptr);
+  const bool has_results = !failure;
+  if (Completion* awaited = step.awaited.completion.get()) {
+    // Later waits on this queue bring only its own context's memory to the host.
+    const std::optional<Error> theirs = await(*awaited, !awaited->shares_context(*step.ready->device()));
+    if (!failure) failure = theirs ? theirs : step.awaited.failure();
+  }
+  if (!start()) return false;
+
+  RankCheck::expect_none_held();
+  try {
+    if (has_results && step.action) step.action();
+  } catch (const Error& error) {
+    if (!failure) failure = error;
+  }
+  step.action = nullptr;
+  if (failure) timeline_->faults().add(step.position, *failure);
+  if (step.ready != nullptr) timeline_->complete(step.position);
+  return true;
+}
+
+/// Waits for `completion`, and returns why its results are missing if they are. Throws if its work may still
+/// run.
+std::optional<Error> Lane::await(Completion& completion, bool for_host) {
+  try {
+    retry([&] { return for_host ? completion.wait(backend::forever) : completion.reach(backend::forever); });
+    return completion.driver_failure();
+  } catch (const Error& error) {
+    if (completion.is_released() && !completion.point().is_reached()) throw;
+    return error;
+  }
+}
+
+bool Lane::start() {
+  const Lock lock{mutex_};
+  return is_running_ = !timeline_->is_halted();
+}
+
+/// Opens the first step's gate, and only then releases its position, so released work never waits for the
+/// host. Sets `next` to the following step, if any. False if the lane has been abandoned.
+bool Lane::retire(Step*& next) {
+  backend::EventPtr gate;
+  {
+    const Lock lock{mutex_};
+    if (is_abandoned_) return false;
+    is_over_ = true;
+    gate = entries_.front().gate;
+  }
+  if (gate != nullptr) insist([&] { gate->open(); });
+
+  Entry done;  // Destroyed after the lock.
+  const Lock lock{mutex_};
+  done = std::move(entries_.front());
+  entries_.pop_front();
+  is_running_ = is_over_ = false;
+  next = entries_.empty() ? nullptr : &entries_.front().step;
+  timeline_->block_at(next != nullptr ? next->position : Timeline::nowhere);
+  if (timeline_->is_halted()) stopped_.notify_all();
+  return true;
+}
+
+}  // namespace capstan::core

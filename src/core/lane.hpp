@@ -1,0 +1,83 @@
+#pragma once
+
+#include "backends/seam.hpp"
+#include "core/completion.hpp"
+#include "core/lock.hpp"
+#include "core/record.hpp"
+#include "core/timeline.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace capstan::core {
+
+/// Something that the host does at one position of a queue.
+struct Step {
+  Position position = 0;
+  /// Everything before the step, which it waits for. Null for a held command, which only has to be issued.
+  CompletionPtr ready{};
+  /// An event that the step also waits for, and whose failure it inherits.
+  Record awaited{};
+  /// What it throws, an `Error`, becomes the position's failure.
+  std::function<void()> action{};
+};
+
+/// The host's side of one queue: runs its steps in order, on a worker that it has for as long as there are
+/// any. It has a lock of its own, so that a callback never waits for a submitter.
+class Lane {
+ public:
+  explicit Lane(std::shared_ptr<Timeline> timeline) noexcept : timeline_{std::move(timeline)} {}
+
+  /// Appends a step, which it takes only if it does not throw. The worker holds on to the timeline's queue.
+  void push(Step&& step);
+
+  /// A gate that opens after the last step, for the next command's wait list. Null if none is needed, because
+  /// the steps are done or an earlier command already waits for them.
+  backend::EventPtr gate(backend::Context& driver);
+
+  /// Starts no more steps, and gives the running one until the deadline. Returns a completion that covers the
+  /// commands in front of any closed gate, or null if no gate is closed.
+  CompletionPtr halt(const Error& reason, Deadline deadline);
+
+  /// Brackets a wait without a deadline. Inside a callback, throws `Errc::deadlock` if `target` depends on
+  /// that callback, through other queues' waits and other waiting callbacks too.
+  class WaitScope {
+   public:
+    explicit WaitScope(const Point& target);
+    WaitScope(const WaitScope&) = delete;
+    WaitScope& operator=(const WaitScope&) = delete;
+    ~WaitScope();
+  };
+
+ private:
+  struct Entry {
+    Step step;
+    backend::EventPtr gate;
+  };
+
+  void drain();
+  bool run(Step& step);
+  bool start();
+  bool retire(Step*& next);
+  std::optional<Error> await(Completion& completion, bool for_host);
+
+  void set_waiting_for(Point target);
+  [[nodiscard]] bool blocks(const Point& target) const;
+  [[nodiscard]] std::vector<Point> dependencies(Position position) const;
+
+  static thread_local Lane* current;  ///< The lane that this thread works for.
+
+  std::shared_ptr<Timeline> timeline_;
+  mutable Mutex mutex_{Rank::lane};
+  std::condition_variable stopped_;
+  std::deque<Entry> entries_;
+  bool is_running_ = false;    ///< The first step is past its waits.
+  bool is_over_ = false;       ///< The first step has run, and takes no gate any more.
+  bool is_abandoned_ = false;  ///< `halt` has returned, and the driver must be left alone.
+  Point waiting_for_;          ///< What the running callback waits for.
+};
+
+}  // namespace capstan::core

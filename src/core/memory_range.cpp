@@ -1,0 +1,80 @@
+#include "core/memory_range.hpp"
+
+#include "core/address_map.hpp"
+#include "core/device.hpp"
+#include "core/fail.hpp"
+
+#include <cstdint>
+#include <limits>
+
+namespace capstan::core {
+namespace {
+
+[[noreturn]] void refuse_unknown(const void* pointer, const char* role) {
+  fail(Errc::invalid_pointer,
+       "{} {} is not in a live allocation; use memory from Device::allocate or a USMPool", role, pointer);
+}
+
+void check_context(const Device& device, const Block& block, const void* pointer, const char* role) {
+  if (&block.device->context() != &device.context()) {
+    fail(Errc::invalid_pointer, "{} {} belongs to another context; allocate it from this queue's device",
+         role, pointer);
+  }
+}
+
+void check_reach(const Device& device, const Block& block, const void* pointer, const char* role) {
+  check_context(device, block, pointer, role);
+  if (!device.can_reach(*block.device, block.kind)) {
+    fail(Errc::invalid_pointer,
+         "{} {} is device memory of another device; copy it over, or use host or shared memory", role,
+         pointer);
+  }
+}
+
+void check_size(const Block& block, const void* pointer, std::size_t bytes, const char* role) {
+  const std::size_t offset = block.offset_of(pointer);
+  if (bytes > block.size - offset) {
+    fail(Errc::out_of_range, "{} {} has {} bytes left in its allocation of {}, and {} were asked for", role,
+         pointer, block.size - offset, block.size, bytes);
+  }
+}
+
+}  // namespace
+
+BlockPtr block_for_kernel(const Device& device, const void* pointer, const char* role) {
+  AddressMap::Entry entry = AddressMap::get().find(pointer);
+  if (entry.block == nullptr && pointer != nullptr)
+    entry = AddressMap::get().find(static_cast<const std::byte*>(pointer) - 1);
+  if (entry.block == nullptr) refuse_unknown(pointer, role);
+  check_reach(device, *entry.block, pointer, role);
+  return std::move(entry.block);
+}
+
+BlockPtr block_on_device(const Device& device, const void* pointer, std::size_t bytes, const char* role) {
+  AddressMap::Entry entry = AddressMap::get().find(pointer);
+  if (entry.block == nullptr) refuse_unknown(pointer, role);
+  check_reach(device, *entry.block, pointer, role);
+  check_size(*entry.block, pointer, bytes, role);
+  return std::move(entry.block);
+}
+
+BlockPtr block_or_host(const Device& device, const void* pointer, std::size_t bytes, const char* role) {
+  if (pointer == nullptr) fail(Errc::invalid_pointer, "{} is null, for {} bytes", role, bytes);
+  AddressMap::Entry entry = AddressMap::get().find(pointer);
+  if (entry.block != nullptr) {
+    check_context(device, *entry.block, pointer, role);
+    check_size(*entry.block, pointer, bytes, role);
+    return std::move(entry.block);
+  }
+  if (bytes > std::numeric_limits<std::ptrdiff_t>::max() || address_of(pointer) + bytes < bytes) {
+    fail(Errc::out_of_range, "{} bytes at {} {} run past the end of the address space", bytes, role, pointer);
+  }
+  if (AddressMap::get().touches_slab(pointer, 1)) refuse_unknown(pointer, role);
+  if (AddressMap::get().touches_slab(pointer, bytes)) {
+    fail(Errc::out_of_range, "{} bytes at {} {} run from host memory into Capstan's; check the size", bytes,
+         role, pointer);
+  }
+  return nullptr;
+}
+
+}  // namespace capstan::core

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/block.hpp"
+
+#include <cstddef>
+
+namespace capstan::core {
+
+class Device;
+
+// Each of these checks a pointer that a command on `device` is given, and calls it `role` when it refuses it.
+
+/// The block that a kernel on `device` reaches through `pointer`, which may be one past its end.
+BlockPtr block_for_kernel(const Device& device, const void* pointer, const char* role);
+
+/// The block that holds all the bytes, and that `device` itself can reach.
+BlockPtr block_on_device(const Device& device, const void* pointer, std::size_t bytes, const char* role);
+
+/// The block of the device's context that holds all the bytes, or null for ordinary host memory.
+BlockPtr block_or_host(const Device& device, const void* pointer, std::size_t bytes, const char* role);
+
+}  // namespace capstan::core

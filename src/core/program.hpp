@@ -1,0 +1,61 @@
+#pragma once
+
+#include "backends/seam.hpp"
+
+#include <capstan/program.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace capstan::core {
+
+class Device;
+
+/// What is known of one kernel before it is made.
+struct EntryPoint {
+  std::string name;
+  std::optional<std::vector<Parameter>> parameters;
+  Reach reach = Reach::any;
+};
+
+/// Code built for one device. It does not change once it is made.
+class Program {
+ public:
+  /// Validates the code, and builds it or finds it in the cache.
+  Program(std::shared_ptr<Device> device, backend::CodeFormat format, std::span<const std::byte> code,
+          const BuildOptions& options);
+
+  [[nodiscard]] const std::shared_ptr<Device>& device() const noexcept { return device_; }
+
+  /// Throws once the process has exited.
+  [[nodiscard]] const std::shared_ptr<backend::Program>& driver() const;
+
+  /// Sorted by name.
+  [[nodiscard]] const std::vector<EntryPoint>& entry_points() const noexcept { return entry_points_; }
+
+  /// Throws `Errc::not_found`, with the names that exist.
+  [[nodiscard]] const EntryPoint& entry_point(std::string_view name) const;
+
+  [[nodiscard]] const std::optional<std::string>& source() const noexcept { return source_; }
+  [[nodiscard]] const std::string& log() const noexcept { return log_; }
+  [[nodiscard]] bool is_from_cache() const noexcept { return is_from_cache_; }
+
+ private:
+  void read_spirv(const backend::Code& code);
+  bool load(const std::string& key, const backend::Code& code);
+  void build(const backend::Code& code);
+  void store(const std::string& key) const;
+
+  std::shared_ptr<Device> device_;
+  std::shared_ptr<backend::Program> driver_;
+  std::vector<EntryPoint> entry_points_;
+  std::optional<std::string> source_;
+  std::string log_;
+  bool is_from_cache_ = false;
+};
+
+}  // namespace capstan::core

@@ -1,0 +1,124 @@
+#include "core/program_cache.hpp"
+
+#include "core/disk_cache.hpp"
+#include "core/settings.hpp"
+
+#include <capstan/version.hpp>
+
+#include <cstdint>
+#include <cstring>
+
+namespace capstan::core {
+namespace {
+
+constexpr std::uint64_t cache_limit_bytes = std::uint64_t{512} << 20U;
+
+/// Part of every key. Change it with the layout below, or with how a backend builds.
+constexpr std::uint64_t layout_version = 1;
+
+/// Stands for a count or a size that is not known.
+constexpr std::uint64_t unknown = ~std::uint64_t{0};
+
+const DiskCache& disk() {
+  static const auto* const cache = new DiskCache{settings().cache_folder, cache_limit_bytes};
+  return *cache;
+}
+
+/// Writes numbers in the machine's byte order, and bytes after their count, so no two inputs give one output.
+struct Writer {
+  std::string out;
+
+  void number(std::uint64_t value) { out.append(reinterpret_cast<const char*>(&value), sizeof(value)); }
+  void bytes(std::span<const std::byte> value) {
+    number(value.size());
+    out.append(reinterpret_cast<const char*>(value.data()), value.size());
+  }
+  void text(std::string_view value) { bytes(std::as_bytes(std::span{value})); }
+};
+
+/// Reads what `Writer` wrote. Past the end it gives zeros, and is no longer good.
+struct Reader {
+  std::span<const std::byte> rest;
+  bool is_good = true;
+
+  std::span<const std::byte> take(std::uint64_t count) {
+    is_good = is_good && count <= rest.size();
+    const std::span<const std::byte> taken = rest.first(is_good ? count : 0);
+    rest = rest.subspan(taken.size());
+    return taken;
+  }
+  std::uint64_t number() {
+    std::uint64_t value = 0;
+    if (const auto taken = take(sizeof(value)); is_good) std::memcpy(&value, taken.data(), sizeof(value));
+    return value;
+  }
+  std::span<const std::byte> bytes() { return take(number()); }
+  std::string text() {
+    const std::span<const std::byte> taken = bytes();
+    return {reinterpret_cast<const char*>(taken.data()), taken.size()};
+  }
+};
+
+void write(Writer& writer, const EntryPoint& entry) {
+  writer.text(entry.name);
+  writer.number(entry.parameters ? entry.parameters->size() : unknown);
+  if (!entry.parameters) return;
+  for (const Parameter& parameter : *entry.parameters) {
+    writer.number(static_cast<std::uint64_t>(parameter.kind));
+    writer.number(parameter.size.value_or(unknown));
+  }
+}
+
+EntryPoint read_entry_point(Reader& reader) {
+  EntryPoint entry{reader.text(), std::nullopt};
+  const std::uint64_t count = reader.number();
+  if (count == unknown) return entry;
+  entry.parameters.emplace();
+  while (reader.is_good && entry.parameters->size() < count) {
+    Parameter& parameter = entry.parameters->emplace_back();
+    parameter.kind = static_cast<ParameterKind>(reader.number());
+    if (const std::uint64_t size = reader.number(); size != unknown) parameter.size = size;
+  }
+  return entry;
+}
+
+}  // namespace
+
+bool cache_is_enabled() { return disk().enabled(); }
+
+std::string cache_key(const backend::DeviceInfo& device, const backend::Code& code) {
+  Writer key;
+  key.number(layout_version);
+  key.text(version());
+  key.text(to_string(device.properties.backend));
+  key.text(device.compiler_identity);
+  key.number(static_cast<std::uint64_t>(code.format));
+  key.text(code.options.flags);
+  key.bytes(code.bytes);
+  for (const SpecializationConstant& constant : code.options.constants) {
+    key.number(constant.id);
+    key.bytes(constant.value);
+  }
+  return std::move(key.out);
+}
+
+std::optional<CachedProgram> load_program(const std::string& key) {
+  const std::optional<std::vector<std::byte>> stored = disk().load(key);
+  if (!stored) return std::nullopt;
+  Reader reader{*stored};
+  const std::span<const std::byte> binary = reader.bytes();
+  CachedProgram program{{binary.begin(), binary.end()}, reader.text(), {}};
+  while (reader.is_good && !reader.rest.empty()) program.entry_points.push_back(read_entry_point(reader));
+  if (!reader.is_good || binary.empty()) return std::nullopt;
+  return program;
+}
+
+void store_program(const std::string& key, const CachedProgram& program) {
+  Writer writer;
+  writer.bytes(program.binary);
+  writer.text(program.log);
+  for (const EntryPoint& entry : program.entry_points) write(writer, entry);
+  disk().store(key, std::as_bytes(std::span{writer.out}));
+}
+
+}  // namespace capstan::core

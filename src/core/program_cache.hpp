@@ -1,0 +1,28 @@
+#pragma once
+
+#include "backends/seam.hpp"
+#include "core/program.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace capstan::core {
+
+/// A build's result. It has the parameters too, which drivers need not tell for a binary.
+struct CachedProgram {
+  std::vector<std::byte> binary;
+  std::string log;
+  std::vector<EntryPoint> entry_points;
+};
+
+bool cache_is_enabled();
+
+/// Everything that the result of building `code` depends on.
+std::string cache_key(const backend::DeviceInfo& device, const backend::Code& code);
+
+/// An entry that does not fit is a miss.
+std::optional<CachedProgram> load_program(const std::string& key);
+void store_program(const std::string& key, const CachedProgram& program);
+
+}  // namespace capstan::core

@@ -1,0 +1,225 @@
+// The order of a queue: how commands, waits and callbacks reach the driver or the lane.
+#include "core/queue.hpp"
+
+#include "core/context.hpp"
+#include "core/device.hpp"
+#include "core/fail.hpp"
+#include "core/retry.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+namespace capstan::core {
+namespace {
+
+/// How many positions past an unfinished host step may be in the driver. NVIDIA's slows down as gated
+/// commands pile up, from microseconds a submission at 200 to milliseconds at 2,000.
+constexpr Position gated_window = 48;
+
+void call_user(const std::function<void()>& function) {
+  try {
+    function();
+  } catch (const std::exception& thrown) {
+    throw Error{Errc::callback_failed, fmt::format("a callback threw: {}", thrown.what()), 0,
+                std::current_exception()};
+  } catch (...) {
+    throw Error{Errc::callback_failed, "a callback threw; see Error::cause()", 0, std::current_exception()};
+  }
+}
+
+}  // namespace
+
+struct Queue::Held {
+  std::shared_ptr<const Command> command;
+  Footprint footprint;
+  Point point;
+  std::vector<backend::EventPtr> waits;
+  CompletionPtr completion;
+};
+
+void Queue::submit(const Command& command, const Footprint& footprint, const Ties& ties) {
+  const Lock lock{mutex_};
+  add_waits(ties);
+  overtaken_ = signalled_;
+  CompletionPtr completion = place(command, footprint, ties.signal != nullptr);
+  if (completion != nullptr) signal(ties, std::move(completion), options_.profiling);
+}
+
+void Queue::mark(const Ties& ties) {
+  const Lock lock{mutex_};
+  add_waits(ties);
+  // A time needs a command of its own.
+  if (ties.signal != nullptr)
+    signal(ties, options_.profiling ? add_marker(false) : tail(false), options_.profiling);
+}
+
+void Queue::callback(std::function<void()> function, const Ties& ties) {
+  Step step{
+      .action = [function = std::move(function)] { call_user(function); }};  // Outlives the lock if refused.
+  const Lock lock{mutex_};
+  add_waits(ties);
+  add_step(step);
+  if (ties.signal != nullptr) signal(ties, tail_, /*is_timed=*/false);
+}
+
+void Queue::flush() {
+  const Lock lock{mutex_};
+  timeline_->throw_if_halted();
+  driver_->flush();
+}
+
+Record Queue::end(bool will_wait) {
+  const Lock lock{mutex_};
+  return make_record(tail(will_wait), /*is_timed=*/false);
+}
+
+void Queue::expect_wait(Position position) {
+  const Lock lock{mutex_};
+  if (position == end_.position && !timeline_->is_halted()) tail(/*for_host=*/true);
+}
+
+void Queue::add_waits(const Ties& ties) {
+  timeline_->throw_if_halted();
+  for (const Record& record : ties.after) {
+    if (record.completion != nullptr) add_wait(record);
+  }
+}
+
+// The driver is given only waits for released work of this context. The lane takes the others, which is how
+// their failures are inherited, and how no command in the driver depends on another queue's callback.
+void Queue::add_wait(const Record& record) {
+  Completion& source = *record.completion;
+  const bool is_covered = source.point().timeline == timeline_ || source.is_observed();
+  if (!is_covered && !(source.is_released() && source.shares_context(*device_))) {
+    Step step{.awaited = record};
+    add_step(step);
+    return;
+  }
+  if (!is_covered && source.events().end != nullptr) {
+    auto before = before_ != nullptr ? std::make_shared<Clock>(*before_) : std::make_shared<Clock>();
+    before->add(source.point());
+    if (source.before() != nullptr) {
+      for (const Point& earlier : *source.before()) before->add(earlier);
+    }
+    waits_.push_back(source.events().end);
+    before_ = std::move(before);
+    end_.position = timeline_->advance();
+  }
+  if (const std::optional<Error> failure = record.failure()) {
+    end_.position = timeline_->advance();
+    timeline_->faults().add(end_.position, *failure);
+  }
+}
+
+void Queue::add_step(Step& step) {
+  step.ready = tail(/*for_host=*/step.action != nullptr);
+  step.position = end_.position = timeline_->advance();
+  CompletionPtr done = make_completion();
+  lane_.push(std::move(step));
+  tail_ = std::move(done);
+}
+
+/// A completion for `end_`. It costs a marker only if the last command has none and may still be running.
+CompletionPtr Queue::tail(bool for_host) {
+  if (tail_ != nullptr && tail_->point().position == end_.position) {
+    if (for_host && tail_->is_released() && !end_.is_reached() && !timeline_->is_halted()) {
+      device_->context().coherence().map_ahead(*driver_, end_, overtaken_);
+    }
+    return tail_;
+  }
+  if (end_.is_reached()) return tail_ = make_completion();
+  timeline_->throw_if_halted();
+  return add_marker(for_host);
+}
+
+CompletionPtr Queue::add_marker(bool for_host) {
+  const PlainCommand marker{[&coherence = device_->context().coherence(), for_host, since = overtaken_](
+                                backend::Queue& queue, const backend::Sync& sync, const Point& point) {
+    const bool is_gated = point.timeline->blocked_at() < point.position;
+    backend::EventPtr last_map = for_host && !is_gated ? coherence.map_ahead(queue, point, since) : nullptr;
+    if (last_map != nullptr && sync.after.empty()) {
+      *sync.signal = std::move(last_map);
+    } else {
+      queue.marker(sync);
+    }
+  }};
+  return place(marker, {}, /*wants_event=*/true);
+}
+
+CompletionPtr Queue::place(const Command& command, const Footprint& footprint, bool wants_event) {
+  end_.position = timeline_->advance();
+  CompletionPtr completion = wants_event ? make_completion() : nullptr;
+  const Position blocked_at = timeline_->blocked_at();
+  if (blocked_at != Timeline::nowhere && must_hold(command, footprint, blocked_at)) {
+    hold(command, footprint, completion);
+  } else {
+    if (blocked_at != Timeline::nowhere) {
+      waits_.reserve(waits_.size() + 1);
+      if (backend::EventPtr gate = lane_.gate(device_->context().driver())) waits_.push_back(std::move(gate));
+    }
+    issue(command, footprint, end_, waits_, completion.get());
+  }
+  if (wants_event) tail_ = completion;
+  return completion;
+}
+
+/// Whether a command behind a host step must stay out of the driver until that step is over.
+bool Queue::must_hold(const Command& command, const Footprint& footprint, Position blocked_at) const {
+  return held_ != 0 || device_->info().quirks.host_held_callbacks || !footprint.empty() ||
+         !command.is_single() || end_.position - blocked_at > gated_window;
+}
+
+void Queue::hold(const Command& command, const Footprint& footprint, const CompletionPtr& completion) {
+  Held held{command.hold(), footprint, end_, waits_, completion};
+  lane_.push(
+      {.position = end_.position, .action = [this, held = std::move(held)]() mutable { replay(held); }});
+  waits_.clear();
+  ++held_;
+}
+
+void Queue::replay(Held& held) {
+  std::optional<Lock> guard;
+  if (Mutex* mutex = held.command->guard()) guard.emplace(*mutex);
+  const Lock lock{mutex_};
+  --held_;
+  try {
+    issue(*held.command, held.footprint, held.point, held.waits, held.completion.get());
+  } catch (const Error&) {
+    // Its waits and its event still have to be kept. If they cannot be, what is thrown halts the lane.
+    try {
+      insist(
+          [&] { driver_->marker({held.waits, held.completion ? &held.completion->events().end : nullptr}); });
+    } catch (const Error& error) {
+      throw std::runtime_error{error.what()};
+    }
+    throw;
+  }
+  driver_->flush();  // The user may have asked for it long ago.
+}
+
+void Queue::issue(const Command& command, const Footprint& footprint, const Point& point,
+                  std::vector<backend::EventPtr>& waits, Completion* completion) {
+  std::optional<Coherence::Access> access;
+  if (!footprint.empty()) access.emplace(device_->context().coherence(), footprint, *driver_, point, waits);
+  backend::Sync sync{.after = waits};
+  if (completion != nullptr) {
+    sync.signal = &completion->events().end;
+    if (options_.profiling) sync.start = &completion->events().start;
+  }
+  command.issue(*driver_, sync, point);
+  if (access) access->commit();
+  waits.clear();
+}
+
+CompletionPtr Queue::make_completion() const { return std::make_shared<Completion>(device_, end_, before_); }
+
+Record Queue::make_record(CompletionPtr completion, bool is_timed) const {
+  return {std::move(completion), timeline_->faults().epoch(), handle_, is_timed};
+}
+
+void Queue::signal(const Ties& ties, CompletionPtr completion, bool is_timed) {
+  signalled_ = end_.position;
+  *ties.signal = make_record(std::move(completion), is_timed);
+}
+
+}  // namespace capstan::core

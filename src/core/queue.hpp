@@ -1,0 +1,114 @@
+#pragma once
+
+#include "backends/seam.hpp"
+#include "core/clock.hpp"
+#include "core/coherence.hpp"
+#include "core/command.hpp"
+#include "core/completion.hpp"
+#include "core/lane.hpp"
+#include "core/lock.hpp"
+#include "core/record.hpp"
+#include "core/timeline.hpp"
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace capstan::core {
+
+class Device;
+
+/// A command's ties to events.
+struct Ties {
+  std::vector<Record> after{};
+  Record* signal = nullptr;  ///< Receives the command's own recording, if not null.
+};
+
+/// Puts commands, waits and callbacks in one order.
+///
+/// While no host step is pending, commands go straight to the driver. Behind a host step they go to the
+/// driver with a gate in their wait list, or are held on the host and become steps themselves; see
+/// `must_hold`.
+class Queue {
+ public:
+  /// The user's handle. When its last copy goes, the queue lives on until its work is complete.
+  static std::shared_ptr<Queue> open(std::shared_ptr<Device> device, const QueueOptions& options);
+
+  Queue(std::shared_ptr<Device> device, const QueueOptions& options);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  [[nodiscard]] const std::shared_ptr<Device>& device() const noexcept { return device_; }
+  [[nodiscard]] const QueueOptions& options() const noexcept { return options_; }
+  [[nodiscard]] const Lane& lane() const noexcept { return lane_; }
+
+  /// Everything submitted so far.
+  [[nodiscard]] Point submitted() const { return {timeline_, timeline_->submitted()}; }
+
+  /// The caller holds the command's guard. If this throws, the caller calls `undo_unmaps` once it holds
+  /// nothing.
+  void submit(const Command& command, const Footprint& footprint, const Ties& ties);
+  void undo_unmaps() noexcept;
+
+  /// A command that does nothing.
+  void mark(const Ties& ties);
+
+  void callback(std::function<void()> function, const Ties& ties);
+  void flush();
+
+  /// Everything submitted so far, for a wait that follows at once, or else for a query.
+  [[nodiscard]] Record end(bool will_wait = true);
+
+  /// Notes that the host is about to wait for `position`, so that maps can be enqueued ahead.
+  void expect_wait(Position position);
+
+  /// Advances the timeline as far as it can by the deadline, without waiting for a host step.
+  void catch_up(Deadline deadline) noexcept;
+
+  /// Lets the work that needs no further host step end, at process exit.
+  void quiesce(Deadline for_callback, Deadline for_device) noexcept;
+
+ private:
+  struct Held;
+
+  void close() noexcept;
+
+  // These need `mutex_`.
+  void add_waits(const Ties& ties);
+  void add_wait(const Record& record);
+  void add_step(Step& step);
+  CompletionPtr add_marker(bool for_host);
+  CompletionPtr place(const Command& command, const Footprint& footprint, bool wants_event);
+  [[nodiscard]] bool must_hold(const Command& command, const Footprint& footprint, Position blocked_at) const;
+  void hold(const Command& command, const Footprint& footprint, const CompletionPtr& completion);
+  void issue(const Command& command, const Footprint& footprint, const Point& point,
+             std::vector<backend::EventPtr>& waits, Completion* completion);
+  CompletionPtr tail(bool for_host);
+  [[nodiscard]] CompletionPtr make_completion() const;
+  [[nodiscard]] Record make_record(CompletionPtr completion, bool is_timed) const;
+  void signal(const Ties& ties, CompletionPtr completion, bool is_timed);
+
+  void replay(Held& held);
+
+  const std::shared_ptr<Device> device_;
+  const QueueOptions options_;
+  const std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
+  std::weak_ptr<Queue> handle_;
+
+  Mutex mutex_{Rank::queue};
+  std::unique_ptr<backend::Queue> driver_;
+  Point end_{timeline_, 0};
+  std::vector<backend::EventPtr> waits_;  ///< For the next command's wait list.
+  std::shared_ptr<const Clock> before_;   ///< What the driver has been told to wait for on other timelines.
+  CompletionPtr tail_;                    ///< The latest completion. It stands for `end_` if it is there.
+  CompletionPtr probe_;                   ///< What `catch_up` polls.
+  std::size_t held_ = 0;
+  Position signalled_ = 0;  ///< The user's latest event.
+  /// The user's latest event that has a command after it. A wait for that event must not find the maps of its
+  /// memory queued behind later work, so memory last used up to here is not mapped ahead.
+  Position overtaken_ = 0;
+  Lane lane_{timeline_};
+};
+
+}  // namespace capstan::core

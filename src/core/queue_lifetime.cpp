@@ -1,0 +1,107 @@
+// How a queue begins and ends, and how its work is brought to an end for others.
+#include "core/context.hpp"
+#include "core/device.hpp"
+#include "core/fail.hpp"
+#include "core/log.hpp"
+#include "core/process_exit.hpp"
+#include "core/queue.hpp"
+#include "core/retry.hpp"
+
+#include <utility>
+
+namespace capstan::core {
+namespace {
+
+/// Runs a part of a queue's upkeep, whose failure has no caller to go to.
+template <class Function>
+void quietly(const char* what, const Function& function) noexcept {
+  try {
+    function();
+  } catch (const std::exception& error) {
+    log().warn("{} failed: {:?}", what, error.what());
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Queue> Queue::open(std::shared_ptr<Device> device, const QueueOptions& options) {
+  auto queue = std::make_shared<Queue>(std::move(device), options);
+  // Handles have a count of their own, so that the last one can hand the queue to a worker.
+  std::shared_ptr<Queue> handle{queue.get(),
+                                [queue](Queue*) mutable { std::exchange(queue, nullptr)->close(); }};
+  queue->handle_ = handle;
+  queue->timeline_->attach(queue);
+  queue->device_->context().add_timeline(queue->timeline_);
+  watch_at_exit(queue->timeline_);
+  return handle;
+}
+
+Queue::Queue(std::shared_ptr<Device> device, const QueueOptions& options)
+    : device_{std::move(device)},
+      options_{options},
+      driver_{device_->context().driver().create_queue(device_->hardware().driver(), options)} {}
+
+Queue::~Queue() {
+  forget_at_exit(timeline_);
+  // If the end of its work could not be observed, frees go on waiting for it.
+  if (end_.is_reached()) device_->context().remove_timeline(timeline_);
+  quietly("clean-up after a queue", [&] { device_->context().reclaimer().sweep(); });
+}
+
+// An empty step keeps the queue alive on a worker until all before it is complete.
+void Queue::close() noexcept {
+  quietly("closing a queue", [&] {
+    const Lock lock{mutex_};
+    if (end_.is_reached() || timeline_->is_halted()) return;
+    try {
+      retry([&] {
+        Step step;
+        add_step(step);
+      });
+    } catch (const Error& error) {
+      if (error.code() != Errc::device_lost) throw;
+      timeline_->complete(end_.position);
+    }
+  });
+}
+
+void Queue::undo_unmaps() noexcept {
+  if (drivers_are_gone()) return;
+  quietly("mapping after a refused command",
+          [&] { device_->context().coherence().settle(backend::forever); });
+}
+
+void Queue::catch_up(Deadline deadline) noexcept {
+  quietly("polling a queue", [&] {
+    const auto reach_probe = [&] {
+      CompletionPtr probe;
+      {
+        const Lock lock{mutex_};
+        if (probe_ == nullptr || probe_->point().is_reached()) probe_ = tail(/*for_host=*/false);
+        probe = probe_;
+      }
+      return probe->is_released() && probe->reach(deadline);
+    };
+    // A probe from an earlier call covers only what had been submitted by then.
+    if (reach_probe()) reach_probe();
+  });
+}
+
+void Queue::quiesce(Deadline for_callback, Deadline for_device) noexcept {
+  quietly("waiting for a queue at exit", [&] {
+    if (!timeline_->is_halted()) {
+      end().completion->wait(for_device);
+    } else if (const CompletionPtr before_gate = lane_.halt(exit_error(), for_callback)) {
+      before_gate->reach(for_device);
+    } else {
+      backend::EventPtr marker;
+      {
+        const Lock lock{mutex_};
+        driver_->marker({.signal = &marker});
+      }
+      marker->wait(for_device);
+    }
+  });
+}
+
+}  // namespace capstan::core

@@ -1,0 +1,41 @@
+#include "core/record.hpp"
+
+#include "core/context.hpp"
+#include "core/device.hpp"
+#include "core/lane.hpp"
+#include "core/queue.hpp"
+
+namespace capstan::core {
+
+std::optional<Error> Record::failure() const {
+  if (completion == nullptr) return std::nullopt;
+  const Point& point = completion->point();
+  std::optional<Error> found = point.timeline->faults().find(*epoch, point.position);
+  return found ? found : completion->driver_failure();
+}
+
+bool Record::wait(Deadline deadline) const {
+  if (completion == nullptr) return true;
+  if (deadline != backend::forever || completion->is_observed()) return completion->wait(deadline);
+  if (const Device* device = completion->device().get();
+      device != nullptr && !device->context().coherence().is_settled()) {
+    if (const std::shared_ptr<Queue> source = completion->point().timeline->queue()) {
+      source->expect_wait(completion->point().position);
+    }
+  }
+  const Lane::WaitScope scope{completion->point()};
+  return completion->wait(deadline);
+}
+
+void Record::report() const {
+  const std::optional<Error> found = failure();
+  if (!found) return;
+  const Point& point = completion->point();
+  Faults& faults = point.timeline->faults();
+  faults.reported(*epoch, point.position);
+  // The driver's failure came to light only now, so it is in the current epoch rather than in ours.
+  if (completion->driver_failure()) faults.reported(*faults.epoch(), point.position);
+  throw Error{*found};
+}
+
+}  // namespace capstan::core

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/lock.hpp"
+
+#include <capstan/allocation.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+namespace capstan::core {
+
+class Device;
+
+/// A context's slabs, which a launch that may reach anything names to the driver.
+///
+/// A slab must outlive the launches that named it. A launch calls `Timeline::declare` and then reads
+/// `version`; a pool calls `remove` and then reads the timelines. So either the launch no longer names the
+/// slab, or the pool sees the launch and waits for it.
+class Residency {
+ public:
+  void add(void* base, const Device& owner, MemoryKind kind);
+  void remove(void* base);
+
+  /// Changes with every `add` and `remove`.
+  [[nodiscard]] std::uint64_t version() const noexcept { return version_.load(); }
+
+  /// The slabs that kernels on `device` can reach.
+  [[nodiscard]] std::vector<void*> reachable_from(const Device& device) const;
+
+ private:
+  struct Slab {
+    void* base;
+    const Device* owner;
+    MemoryKind kind;
+  };
+
+  mutable Mutex mutex_;
+  std::vector<Slab> slabs_;
+  std::atomic<std::uint64_t> version_{0};
+};
+
+}  // namespace capstan::core

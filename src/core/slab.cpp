@@ -1,0 +1,26 @@
+#include "core/slab.hpp"
+
+#include "core/address_map.hpp"
+#include "core/context.hpp"
+#include "core/device.hpp"
+#include "core/log.hpp"
+
+namespace capstan::core {
+
+Slab::Slab(Device& device, std::size_t size, MemoryKind kind) : device_{device}, size_{size} {
+  RankCheck::expect_none_held();
+  memory_ = device.context().driver().allocate(device.hardware().driver(), size, kind);
+  log().debug("took a slab of {} bytes at {}", size, memory_->base());
+  AddressMap::get().add_slab(start(), size);
+  device.context().residency().add(base(), device, kind);
+}
+
+Slab::~Slab() {
+  log().debug("returning the slab of {} bytes at {}", size_, memory_->base());
+  Context& context = device_.context();
+  context.residency().remove(base());
+  AddressMap::get().remove_slab(start());
+  context.reclaimer().keep(context.declared(), std::move(memory_));
+}
+
+}  // namespace capstan::core

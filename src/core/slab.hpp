@@ -1,0 +1,33 @@
+#pragma once
+
+#include "backends/seam.hpp"
+#include "core/heap.hpp"
+
+#include <memory>
+
+namespace capstan::core {
+
+class Device;
+
+/// One driver allocation, known to the address map and to its context's launches for as long as it exists.
+/// It is made and destroyed with no lock held.
+class Slab {
+ public:
+  Slab(Device& device, std::size_t size, MemoryKind kind);
+  Slab(const Slab&) = delete;
+  Slab& operator=(const Slab&) = delete;
+
+  /// The driver gets the memory back once no launch that named it is left.
+  ~Slab();
+
+  [[nodiscard]] std::byte* base() const noexcept { return static_cast<std::byte*>(memory_->base()); }
+  [[nodiscard]] Address start() const noexcept { return address_of(base()); }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+ private:
+  Device& device_;
+  std::size_t size_;
+  std::shared_ptr<backend::Memory> memory_;
+};
+
+}  // namespace capstan::core

@@ -1,0 +1,49 @@
+#include "core/timeline.hpp"
+
+#include <algorithm>
+
+namespace capstan::core {
+
+void Timeline::complete(Position position) noexcept {
+  Position known = completed_.load();
+  while (known < position && !completed_.compare_exchange_weak(known, position)) {
+  }
+}
+
+// A waiter publishes `awaited_` and then reads `blocked_at_`; this does the reverse, so one sees the other.
+// A thread in `finish` behind thousands of callbacks is therefore woken once.
+void Timeline::block_at(Position position) {
+  blocked_at_.store(position);
+  if (awaited_.load() >= position) return;
+  {
+    const Lock lock{mutex_};
+    awaited_.store(nowhere);
+  }
+  changed_.notify_all();
+}
+
+bool Timeline::wait_released(Position position, Deadline deadline) {
+  if (is_released(position)) return true;
+  RankCheck::expect_none_held();
+  Lock lock{mutex_};
+  const auto released = [&] {
+    awaited_.store(std::min(awaited_.load(), position));
+    if (is_released(position)) return true;
+    throw_if_halted();
+    return false;
+  };
+  if (deadline == backend::at_once) return released();
+  if (deadline != backend::forever) return changed_.wait_until(lock.native(), deadline, released);
+  changed_.wait(lock.native(), released);
+  return true;
+}
+
+void Timeline::halt(const Error& reason) {
+  const Lock lock{mutex_};
+  if (is_halted()) return;
+  halt_reason_ = reason;
+  halted_.store(true, std::memory_order_release);
+  changed_.notify_all();
+}
+
+}  // namespace capstan::core

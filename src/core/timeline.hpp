@@ -1,0 +1,91 @@
+#pragma once
+
+#include "backends/seam.hpp"
+#include "core/fault.hpp"
+#include "core/lock.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+
+namespace capstan::core {
+
+class Queue;
+using backend::Deadline;
+
+/// A queue's progress, which outlives the queue. Each command, wait and callback takes the next position.
+///
+/// A position is *released* once no host step (a callback, a wait on the host, a held command) stands at or
+/// before it: its command is then in the driver, and ends without the host's help.
+class Timeline {
+ public:
+  static constexpr Position nowhere = std::numeric_limits<Position>::max();
+
+  /// Set once, before the timeline is shared. A user event's timeline has no queue.
+  void attach(std::weak_ptr<Queue> queue) noexcept { queue_ = std::move(queue); }
+
+  /// The queue, while it has handles or host steps.
+  [[nodiscard]] std::shared_ptr<Queue> queue() const noexcept { return queue_.lock(); }
+
+  /// Takes the next position. Callers hold the queue's lock.
+  Position advance() noexcept {
+    const Position next = submitted_.load(std::memory_order_relaxed) + 1;
+    submitted_.store(next, std::memory_order_release);
+    return next;
+  }
+  [[nodiscard]] Position submitted() const noexcept { return submitted_.load(std::memory_order_acquire); }
+
+  /// Everything up to here is known to be complete. It moves only when someone observes an event.
+  [[nodiscard]] Position completed() const noexcept { return completed_.load(); }
+  void complete(Position position) noexcept;
+
+  /// The last launch that named slabs to the driver. See `Residency`.
+  [[nodiscard]] Position declared() const noexcept { return declared_.load(); }
+  void declare(Position position) noexcept { declared_.store(position); }
+
+  /// The first unfinished host step, or `nowhere`.
+  [[nodiscard]] Position blocked_at() const noexcept { return blocked_at_.load(); }
+  void block_at(Position position);
+
+  [[nodiscard]] bool is_released(Position position) const noexcept { return position < blocked_at(); }
+
+  /// Whether `position` was released by the deadline. Throws the reason if the timeline halts first.
+  bool wait_released(Position position, Deadline deadline);
+
+  /// Nothing more will be submitted or released. The first reason stays.
+  void halt(const Error& reason);
+  [[nodiscard]] bool is_halted() const noexcept { return halted_.load(std::memory_order_acquire); }
+  void throw_if_halted() const {
+    if (is_halted()) throw Error{*halt_reason_};
+  }
+
+  [[nodiscard]] Faults& faults() noexcept { return faults_; }
+
+ private:
+  std::weak_ptr<Queue> queue_;
+  std::atomic<Position> submitted_{0};
+  std::atomic<Position> completed_{0};
+  std::atomic<Position> declared_{0};
+  std::atomic<Position> blocked_at_{nowhere};
+  std::atomic<Position> awaited_{nowhere};  ///< The lowest position that a thread sleeps for.
+  std::atomic<bool> halted_{false};
+  std::optional<Error> halt_reason_;
+  Mutex mutex_;
+  std::condition_variable changed_;
+  Faults faults_;
+};
+
+/// A position on a timeline. The default one has always been reached.
+struct Point {
+  std::shared_ptr<Timeline> timeline;
+  Position position = 0;
+
+  [[nodiscard]] bool is_reached() const noexcept {
+    return timeline == nullptr || position <= timeline->completed();
+  }
+};
+
+}  // namespace capstan::core
