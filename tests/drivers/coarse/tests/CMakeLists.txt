@@ -1,4 +1,8 @@
-find_program(SPIRV_AS spirv-as REQUIRED)
+find_program(SPIRV_AS spirv-as)
+if(NOT SPIRV_AS)
+  message(STATUS "Leaving out the simulated driver's own tests, which need spirv-as")
+  return()
+endif()
 set(spirv ${CMAKE_CURRENT_BINARY_DIR}/specialized.spv)
 add_custom_command(OUTPUT ${spirv}
   COMMAND ${SPIRV_AS} --target-env spv1.0 ${CMAKE_CURRENT_SOURCE_DIR}/specialized.spvasm -o ${spirv}
