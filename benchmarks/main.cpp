@@ -30,11 +30,11 @@ struct Options {
 std::vector<Case> select_cases(std::vector<Case> cases, const std::vector<std::string>& filters) {
   if (filters.empty()) return cases;
   const auto matches = [](const Case& each, const std::string& filter) {
-    return each.name.find(filter) != std::string::npos;
+    return each.name.starts_with(filter);
   };
   for (const std::string& filter : filters) {
     if (std::ranges::none_of(cases, [&](const Case& each) { return matches(each, filter); })) {
-      throw std::runtime_error{"no case has '" + filter + "' in its name; --list shows the names"};
+      throw std::runtime_error{"no case's name starts with '" + filter + "'; --list shows the names"};
     }
   }
   std::erase_if(cases, [&](const Case& each) {
@@ -77,7 +77,7 @@ int main(int argc, char** argv) try {
 
   CLI::App app{"Measures Capstan beside raw OpenCL, on the device that CAPSTAN_DEVICE selects."};
   app.footer("The exit status is 1 if a case fails or computes a wrong result. A missed target leaves it 0.");
-  app.add_option("-f,--filter", options.filters, "Run only the cases with one of these texts in their name");
+  app.add_option("-f,--filter", options.filters, "Run only the cases whose name starts with one of these");
   auto* const time = app.add_option("-s,--seconds", seconds, "How long to measure each case")
                          ->check(CLI::Range(0.0, 3600.0))
                          ->capture_default_str();
