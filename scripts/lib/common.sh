@@ -20,7 +20,7 @@ fail() {
 
 # The comment at the top of a script is its help.
 usage() {
-  sed -n '2,/^[^#]/s/^# \?//p' "$0"
+  sed -n '2,${/^#/!q;s/^# \?//p}' "$0"
 }
 
 # build_folder PRESET, as CMakePresets.json has it.
