@@ -43,8 +43,8 @@ struct Block {
     Bytes actual(expected.size());
     queue.copy(actual.data(), at(0), actual.size());
     queue.finish();
+    if (actual == expected) return testing::AssertionSuccess();
     const auto wrong = std::ranges::mismatch(actual, expected).in1;
-    if (wrong == actual.end()) return testing::AssertionSuccess();
     return testing::AssertionFailure() << "byte " << wrong - actual.begin() << " is wrong";
   }
 

@@ -21,7 +21,7 @@ inline Word stored_by(const Program& program) {
   const Queue queue{program.device()};
   const auto out = program.device().allocate<Word>(1, MemoryKind::shared);
   out[0] = 0;
-  queue.launch(program.kernel("store"), {.global = 1}, out);
+  queue.launch(program.kernel("store"), {.global = 1, .reach = Reach::arguments}, out);
   queue.finish();
   return out[0];
 }
