@@ -9,6 +9,17 @@ add_library(capstan_objects OBJECT ${sources})
 capstan_target_defaults(capstan_objects)
 set_target_properties(capstan_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+# A launch passes through many small files, which one translation unit lets the compiler inline.
+set_target_properties(capstan_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  set(group core)
+  if(source MATCHES "/src/backends/([a-z_]+)/[^/]*$")
+    set(group ${CMAKE_MATCH_1})
+  elseif(source MATCHES "/(spirv/[^/]*|(program|source_|selector|disk_cache|private_folder)[^/]*)$")
+    set(group programs)
+  endif()
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_include_directories(capstan_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(capstan_objects SYSTEM PUBLIC
   ${CAPSTAN_OPENCL_INCLUDE_DIR} ${CAPSTAN_SPIRV_INCLUDE_DIR} ${CAPSTAN_XXHASH_INCLUDE_DIR})

@@ -2,6 +2,7 @@
 
 #include "core/context.hpp"
 #include "core/pool.hpp"
+#include "core/process_exit.hpp"
 #include "core/queue.hpp"
 
 #include <exception>
@@ -42,8 +43,22 @@ void Device::finish() {
     if (queue != nullptr && queue->device().get() == this) attempt([&] { ends.push_back(queue->end()); });
   }
   for (const Record& end : ends) attempt([&] { end.observe(backend::forever); });
+  // Dropped queues that have ended since have left their memory on the device.
+  if (!drivers_are_gone()) attempt([&] { context_.coherence().settle(backend::forever); });
   context_.reclaimer().sweep();
+
+  std::optional<Error> orphaned;
+  {
+    const Lock lock{mutex_};
+    orphaned.swap(orphaned_failure_);
+  }
   if (first != nullptr) std::rethrow_exception(first);
+  if (orphaned) throw Error{*orphaned};
+}
+
+void Device::adopt_failure(const Error& failure) {
+  const Lock lock{mutex_};
+  if (!orphaned_failure_) orphaned_failure_ = failure;
 }
 
 }  // namespace capstan::core

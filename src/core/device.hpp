@@ -3,9 +3,11 @@
 #include "backends/seam.hpp"
 #include "core/hardware.hpp"
 #include "core/lazy.hpp"
+#include "core/lock.hpp"
 
 #include <array>
 #include <memory>
+#include <optional>
 
 namespace capstan::core {
 
@@ -38,11 +40,16 @@ class Device {
   /// Finishes all its queues, then throws the first failure.
   void finish();
 
+  /// Keeps the first failure that a dropped queue never reported, for `finish`.
+  void adopt_failure(const Error& failure);
+
  private:
   Context& context_;
   std::shared_ptr<Hardware> hardware_;
   Lazy<backend::Queue> service_queue_;
   std::array<Lazy<Pool>, 3> default_pools_;
+  Mutex mutex_;
+  std::optional<Error> orphaned_failure_;
 };
 
 }  // namespace capstan::core

@@ -2,6 +2,7 @@
 
 #include "core/log.hpp"
 
+#include <limits>
 #include <utility>
 
 namespace capstan::core {
@@ -38,6 +39,14 @@ void Faults::reported(const Epoch& epoch, Position position) {
     next->failed.store(true);
   }
   current_.swap(next);
+}
+
+std::optional<Error> Faults::take() {
+  const std::shared_ptr<Epoch> now = epoch();
+  constexpr Position all = std::numeric_limits<Position>::max();
+  std::optional<Error> failure = find(*now, all);
+  if (failure) reported(*now, all);
+  return failure;
 }
 
 }  // namespace capstan::core

@@ -43,6 +43,9 @@ class Faults {
   /// Notes that the user has been told of the failures up to `position` in `epoch`.
   void reported(const Epoch& epoch, Position position);
 
+  /// The first failure that has not been reported, after which all count as reported.
+  [[nodiscard]] std::optional<Error> take();
+
  private:
   mutable Mutex mutex_;
   std::shared_ptr<Epoch> current_ = std::make_shared<Epoch>();

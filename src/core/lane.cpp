@@ -66,8 +66,8 @@ void Lane::drain() {
 /// False if the lane has halted.
 bool Lane::run(Step& step) {
   std::optional<Error> failure;
-  if (step.ready != nullptr) failure = await(*step.ready, /*for_host=*/step.action != nullptr);
-  const bool has_results = !failure;
+  if (step.ready != nullptr) failure = await(*step.ready, step.is_callback);
+  const bool is_skipped = failure && step.is_callback;
   if (Completion* awaited = step.awaited.completion.get()) {
     // Later waits on this queue bring only its own context's memory to the host.
     const std::optional<Error> theirs = await(*awaited, !awaited->shares_context(*step.ready->device()));
@@ -77,7 +77,7 @@ bool Lane::run(Step& step) {
 
   RankCheck::expect_none_held();
   try {
-    if (has_results && step.action) step.action();
+    if (!is_skipped && step.action) step.action();
   } catch (const Error& error) {
     if (!failure) failure = error;
   }
@@ -94,7 +94,9 @@ std::optional<Error> Lane::await(Completion& completion, bool for_host) {
     retry([&] { return for_host ? completion.wait(backend::forever) : completion.reach(backend::forever); });
     return completion.driver_failure();
   } catch (const Error& error) {
-    if (completion.is_released() && !completion.point().is_reached()) throw;
+    // As for `insist`, any other lasting failure means that the device, and its work, is gone.
+    const bool may_run = error.code() == Errc::out_of_memory || error.code() == Errc::cancelled;
+    if (may_run && completion.is_released() && !completion.point().is_reached()) throw;
     return error;
   }
 }

@@ -23,6 +23,8 @@ struct Step {
   Record awaited{};
   /// What it throws, an `Error`, becomes the position's failure.
   std::function<void()> action{};
+  /// The action is the user's: it gets the memory first, and is skipped if the results before it are missing.
+  bool is_callback = false;
 };
 
 /// The host's side of one queue: runs its steps in order, on a worker that it has for as long as there are

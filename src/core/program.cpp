@@ -18,8 +18,9 @@ using backend::CodeFormat;
 
 void check_request(const backend::DeviceInfo& device, const backend::Code& code) {
   const std::string& name = device.properties.name;
-  if (code.bytes.empty() || code.bytes.size() > max_program_bytes) {
-    fail(Errc::invalid_program, "the code has {} bytes; it must have 1 to {}", code.bytes.size(),
+  if (code.bytes.empty()) fail(Errc::invalid_program, "the code is empty");
+  if (code.bytes.size() > max_program_bytes) {
+    fail(Errc::out_of_range, "the code has {} bytes, over the limit of {}", code.bytes.size(),
          max_program_bytes);
   }
   if (code.options.flags.find('\0') != std::string::npos)
@@ -28,7 +29,7 @@ void check_request(const backend::DeviceInfo& device, const backend::Code& code)
     fail(Errc::unsupported, "{} does not build OpenCL C; embed SPIR-V with capstan_add_kernels()", name);
   }
   if (code.format != CodeFormat::spirv && !code.options.constants.empty()) {
-    fail(Errc::unsupported, "specialization constants need SPIR-V; for OpenCL C, pass -D in the flags");
+    fail(Errc::invalid_argument, "specialization constants need SPIR-V; for OpenCL C, pass -D in the flags");
   }
 }
 

@@ -27,7 +27,7 @@ std::string read_file(const fs::path& path) {
   };
   const auto check_size = [](std::uintmax_t size) {
     if (size > max_program_bytes)
-      fail(Errc::invalid_program, "it is over the limit of {} bytes", max_program_bytes);
+      fail(Errc::out_of_range, "it is over the limit of {} bytes", max_program_bytes);
   };
   std::error_code no_size;
   if (const std::uintmax_t size = fs::file_size(path, no_size); !no_size) check_size(size);

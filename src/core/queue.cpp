@@ -12,8 +12,9 @@
 namespace capstan::core {
 namespace {
 
-/// How many positions past an unfinished host step may be in the driver. NVIDIA's slows down as gated
-/// commands pile up, from microseconds a submission at 200 to milliseconds at 2,000.
+/// How many positions past an unfinished host step may be in the driver. Gates pay off for a short backlog,
+/// whose commands are ready the moment that the step ends. For a long one, holding is cheaper, and NVIDIA's
+/// driver blocks the submitter once about a thousand commands are pending.
 constexpr Position gated_window = 48;
 
 void call_user(const std::function<void()>& function) {
@@ -35,6 +36,7 @@ struct Queue::Held {
   Point point;
   std::vector<backend::EventPtr> waits;
   CompletionPtr completion;
+  std::optional<Position> map_since{};  ///< Set if the host will wait for it; the argument for `map_ahead`.
 };
 
 void Queue::submit(const Command& command, const Footprint& footprint, const Ties& ties) {
@@ -54,8 +56,8 @@ void Queue::mark(const Ties& ties) {
 }
 
 void Queue::callback(std::function<void()> function, const Ties& ties) {
-  Step step{
-      .action = [function = std::move(function)] { call_user(function); }};  // Outlives the lock if refused.
+  // Outlives the lock if it is refused.
+  Step step{.action = [function = std::move(function)] { call_user(function); }, .is_callback = true};
   const Lock lock{mutex_};
   add_waits(ties);
   add_step(step);
@@ -112,7 +114,7 @@ void Queue::add_wait(const Record& record) {
 }
 
 void Queue::add_step(Step& step) {
-  step.ready = tail(/*for_host=*/step.action != nullptr);
+  step.ready = tail(/*for_host=*/step.is_callback);
   step.position = end_.position = timeline_->advance();
   CompletionPtr done = make_completion();
   lane_.push(std::move(step));
@@ -121,6 +123,12 @@ void Queue::add_step(Step& step) {
 
 /// A completion for `end_`. It costs a marker only if the last command has none and may still be running.
 CompletionPtr Queue::tail(bool for_host) {
+  if (last_held_ != nullptr && last_held_->point.position == end_.position) {
+    // The driver has not seen the command yet, so it can still be asked for its event.
+    if (last_held_->completion == nullptr) tail_ = last_held_->completion = make_completion();
+    if (for_host) last_held_->map_since = overtaken_;
+    return last_held_->completion;
+  }
   if (tail_ != nullptr && tail_->point().position == end_.position) {
     if (for_host && tail_->is_released() && !end_.is_reached() && !timeline_->is_halted()) {
       device_->context().coherence().map_ahead(*driver_, end_, overtaken_);
@@ -165,23 +173,23 @@ CompletionPtr Queue::place(const Command& command, const Footprint& footprint, b
 
 /// Whether a command behind a host step must stay out of the driver until that step is over.
 bool Queue::must_hold(const Command& command, const Footprint& footprint, Position blocked_at) const {
-  return held_ != 0 || device_->info().quirks.host_held_callbacks || !footprint.empty() ||
+  return last_held_ != nullptr || device_->info().quirks.host_held_callbacks || !footprint.empty() ||
          !command.is_single() || end_.position - blocked_at > gated_window;
 }
 
 void Queue::hold(const Command& command, const Footprint& footprint, const CompletionPtr& completion) {
-  Held held{command.hold(), footprint, end_, waits_, completion};
-  lane_.push(
-      {.position = end_.position, .action = [this, held = std::move(held)]() mutable { replay(held); }});
+  auto held = std::make_shared<Held>(Held{command.hold(), footprint, end_, waits_, completion});
+  Held* const address = held.get();
+  lane_.push({.position = end_.position, .action = [this, held = std::move(held)] { replay(*held); }});
   waits_.clear();
-  ++held_;
+  last_held_ = address;
 }
 
 void Queue::replay(Held& held) {
   std::optional<Lock> guard;
   if (Mutex* mutex = held.command->guard()) guard.emplace(*mutex);
   const Lock lock{mutex_};
-  --held_;
+  if (last_held_ == &held) last_held_ = nullptr;
   try {
     issue(*held.command, held.footprint, held.point, held.waits, held.completion.get());
   } catch (const Error&) {
@@ -194,7 +202,8 @@ void Queue::replay(Held& held) {
     }
     throw;
   }
-  driver_->flush();  // The user may have asked for it long ago.
+  if (held.map_since) device_->context().coherence().map_ahead(*driver_, held.point, *held.map_since);
+  if (last_held_ == nullptr) driver_->flush();  // The user may have asked for it long ago.
 }
 
 void Queue::issue(const Command& command, const Footprint& footprint, const Point& point,

@@ -103,8 +103,8 @@ class Queue {
   std::shared_ptr<const Clock> before_;   ///< What the driver has been told to wait for on other timelines.
   CompletionPtr tail_;                    ///< The latest completion. It stands for `end_` if it is there.
   CompletionPtr probe_;                   ///< What `catch_up` polls.
-  std::size_t held_ = 0;
-  Position signalled_ = 0;  ///< The user's latest event.
+  Held* last_held_ = nullptr;             ///< Null once every held command has been issued. Its step owns it.
+  Position signalled_ = 0;                ///< The user's latest event.
   /// The user's latest event that has a command after it. A wait for that event must not find the maps of its
   /// memory queued behind later work, so memory last used up to here is not mapped ahead.
   Position overtaken_ = 0;

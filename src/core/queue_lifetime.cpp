@@ -48,20 +48,19 @@ Queue::~Queue() {
   quietly("clean-up after a queue", [&] { device_->context().reclaimer().sweep(); });
 }
 
-// An empty step keeps the queue alive on a worker until all before it is complete.
+// A last step keeps the queue alive on a worker until all before it is complete.
 void Queue::close() noexcept {
+  const auto bequeath = [this] {
+    if (const std::optional<Error> failure = timeline_->faults().take()) device_->adopt_failure(*failure);
+  };
   quietly("closing a queue", [&] {
     const Lock lock{mutex_};
-    if (end_.is_reached() || timeline_->is_halted()) return;
-    try {
-      retry([&] {
-        Step step;
-        add_step(step);
-      });
-    } catch (const Error& error) {
-      if (error.code() != Errc::device_lost) throw;
+    if (!end_.is_reached() && !timeline_->is_halted()) {
+      Step step{.action = bequeath};
+      if (insist([&] { add_step(step); })) return;
       timeline_->complete(end_.position);
     }
+    bequeath();
   });
 }
 

@@ -18,13 +18,16 @@ decltype(auto) retry(const Call& call) {
   }
 }
 
-/// `retry`, for a call that a lost device no longer needs.
+/// `retry`, for a call that a working device does not refuse, and that a lost one no longer needs. Any
+/// lasting failure but a lack of memory is taken for that loss, and returns false.
 template <class Call>
-void insist(const Call& call) {
+bool insist(const Call& call) {
   try {
     retry(call);
+    return true;
   } catch (const Error& error) {
-    if (error.code() != Errc::device_lost) throw;
+    if (error.code() == Errc::out_of_memory) throw;
+    return false;
   }
 }
 

@@ -20,7 +20,14 @@ Slab::~Slab() {
   Context& context = device_.context();
   context.residency().remove(base());
   AddressMap::get().remove_slab(start());
-  context.reclaimer().keep(context.declared(), std::move(memory_));
+  Clock launches = context.declared();
+  if (launches.pending() == nullptr) return;
+  // NVIDIA's driver frees only once running kernels have ended, so a submission's poll must not be the one to
+  // free.
+  Reclaimer& reclaimer = context.reclaimer();
+  reclaimer.defer(std::move(launches), [&reclaimer, memory = std::move(memory_)]() mutable {
+    reclaimer.defer_to_sweep([kept = std::move(memory)] {});
+  });
 }
 
 }  // namespace capstan::core

@@ -17,7 +17,7 @@ class Slab {
   Slab(const Slab&) = delete;
   Slab& operator=(const Slab&) = delete;
 
-  /// The driver gets the memory back once no launch that named it is left.
+  /// The driver gets the memory back at once, or in the first sweep after the launches that named it.
   ~Slab();
 
   [[nodiscard]] std::byte* base() const noexcept { return static_cast<std::byte*>(memory_->base()); }

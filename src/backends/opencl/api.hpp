@@ -1,5 +1,7 @@
 #pragma once
 
+#include <capstan/error.hpp>
+
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
@@ -10,7 +12,10 @@
 
 namespace capstan::backend::opencl {
 
-/// Throws the `Error` for a driver call that returned `code`.
+/// The `Error` for a driver call that returned `code`.
+Error to_error(const char* call, cl_int code);
+
+/// Throws it.
 [[noreturn, gnu::cold]] void fail(const char* call, cl_int code);
 
 /// Throws `Errc::unsupported` for an entry point that the loader or the platform lacks.

@@ -78,11 +78,13 @@ std::string code_name(cl_int code) {
   return known != nullptr ? known->name : fmt::format("error {}", code);
 }
 
-void fail(const char* call, cl_int code) {
+Error to_error(const char* call, cl_int code) {
   const KnownCode* known = find_code(code);
-  throw Error{known != nullptr ? known->portable : Errc::driver_error,
-              fmt::format("{} failed with {}", call, code_name(code)), code};
+  return Error{known != nullptr ? known->portable : Errc::driver_error,
+               fmt::format("{} failed with {}", call, code_name(code)), code};
 }
+
+void fail(const char* call, cl_int code) { throw to_error(call, code); }
 
 void fail_missing(const char* call) {
   throw Error{Errc::unsupported,

@@ -1,5 +1,7 @@
 #include "backends/opencl/event.hpp"
 
+#include "backends/opencl/loss.hpp"
+
 #include <fmt/format.h>
 
 #include <condition_variable>
@@ -23,11 +25,11 @@ struct Event::Alarm {
 
 bool Event::wait(Deadline deadline) {
   if (complete_.load(std::memory_order_acquire)) return true;
-  flush();
   if (deadline == forever) {
-    block();
-  } else if (!poll() && (deadline == at_once || !block_until(deadline))) {
-    return false;
+    block();  // It flushes by itself.
+  } else {
+    flush();
+    if (!poll() && (deadline == at_once || !block_until(deadline))) return false;
   }
   complete_.store(true, std::memory_order_release);
   return true;
@@ -49,7 +51,7 @@ cl_event Event::handle_for(cl_command_queue waiter) {
 
 void Event::flush() {
   if (queue_ == nullptr || flushed_.load(std::memory_order_relaxed)) return;
-  api.clFlush(queue_.get());
+  call_on(queue_.get(), api.clFlush);
   flushed_.store(true, std::memory_order_relaxed);
 }
 
@@ -57,16 +59,17 @@ bool Event::poll() {
   const auto status =
       api.clGetEventInfo.get<cl_int>(handle_.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
   if (status >= 0) return status == CL_COMPLETE;
-  throw Error{status == CL_DEVICE_NOT_AVAILABLE ? Errc::device_lost : Errc::execution_failed,
-              fmt::format("a command ended with {}; check kernels for stray pointers", code_name(status)),
-              status};
+  fail_on(queue_.get(),
+          Error{Errc::execution_failed,
+                fmt::format("a command ended with {}; check kernels for stray pointers", code_name(status)),
+                status});
 }
 
 void Event::block() {
   cl_event handle = handle_.get();
   const cl_int code = api.clWaitForEvents.unchecked(1U, &handle);
   // The code does not say whether the command or only the wait failed. The event's status does.
-  if (code != CL_SUCCESS && !poll()) fail(api.clWaitForEvents.name, code);
+  if (code != CL_SUCCESS && !poll()) fail_on(queue_.get(), to_error(api.clWaitForEvents.name, code));
 }
 
 bool Event::block_until(Deadline deadline) {

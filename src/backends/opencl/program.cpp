@@ -32,23 +32,26 @@ OwnedProgram create_program(cl_context context, cl_device_id device, const Code&
 }  // namespace
 
 Program::Program(const Context& context, const Device& device, const Code& code)
-    : context_{context},
-      device_{device},
-      flags_{code.options.flags},
-      handle_{create_program(context.handle(), device.id(), code)} {
-  std::string flags = flags_;
-  if (code.format == CodeFormat::opencl_c) {
-    source_.assign(reinterpret_cast<const char*>(code.bytes.data()), code.bytes.size());
-    flags.insert(0, "-cl-kernel-arg-info ");
-  }
-  cl_device_id id = device.id();
-  try {
-    api.clBuildProgram(handle_.get(), 1U, &id, flags.c_str(), nullptr, nullptr);
-  } catch (const Error& error) {
-    if (error.code() != Errc::build_failed) throw;
-    throw Error{code.format == CodeFormat::native ? Errc::invalid_program : Errc::build_failed,
-                fmt::format("{} (flags {:?}):\n{}", error.what(), flags_, log()), error.driver_code()};
-  }
+    : context_{context}, device_{device}, flags_{code.options.flags} {
+  const auto build = [&](const std::string& flags) {
+    handle_ = create_program(context.handle(), device.id(), code);
+    cl_device_id id = device.id();
+    return api.clBuildProgram.unchecked(handle_.get(), 1U, &id, flags.c_str(), nullptr, nullptr);
+  };
+  const bool is_source = code.format == CodeFormat::opencl_c;
+  if (is_source) source_.assign(reinterpret_cast<const char*>(code.bytes.data()), code.bytes.size());
+
+  cl_int result = build(is_source ? "-cl-kernel-arg-info " + flags_ : flags_);
+  // With that flag, NVIDIA's compiler writes code that its own assembler refuses if a kernel has no
+  // parameters.
+  if (is_source && result == CL_BUILD_PROGRAM_FAILURE && log().find("ptxas") != std::string::npos)
+    result = build(flags_);
+  if (result == CL_SUCCESS) return;
+
+  const Error error = to_error(api.clBuildProgram.name, result);
+  if (error.code() != Errc::build_failed) throw Error{error};
+  throw Error{code.format == CodeFormat::native ? Errc::invalid_program : Errc::build_failed,
+              fmt::format("{} (flags {:?}):\n{}", error.what(), flags_, log()), result};
 }
 
 std::string Program::log() {
@@ -81,11 +84,10 @@ std::vector<Signature> Program::signatures() {
       api.clGetProgramInfo.get_text(handle_.get(), cl_program_info{CL_PROGRAM_KERNEL_NAMES})};
   for (std::string name; std::getline(names, name, ';');) {
     const OwnedKernel kernel{api.clCreateKernel.create(handle_.get(), name.c_str())};
-    const std::optional<std::vector<DescribedParameter>> described = describe_parameters(kernel.get());
+    const std::vector<DescribedParameter> described = describe_parameters(kernel.get());
     Signature& signature = found.emplace_back(Signature{name, std::nullopt});
-    if (!described) continue;
-    signature.parameters.emplace().reserve(described->size());  // `unmeasured` points into it.
-    for (const DescribedParameter& one : *described) {
+    signature.parameters.emplace().reserve(described.size());  // `unmeasured` points into it.
+    for (const DescribedParameter& one : described) {
       Parameter& parameter = signature.parameters->emplace_back(one.parameter);
       if (one.unchecked_type.empty() || source_.empty()) continue;
       types.push_back(one.unchecked_type);

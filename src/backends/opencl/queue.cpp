@@ -2,6 +2,7 @@
 
 #include "backends/opencl/event.hpp"
 #include "backends/opencl/kernel.hpp"
+#include "backends/opencl/loss.hpp"
 
 namespace capstan::backend::opencl {
 namespace {
@@ -27,7 +28,7 @@ const std::size_t* values_or_null(const Range& range) {
 }  // namespace
 
 Queue::Queue(cl_context context, const Device& device, const QueueOptions& options)
-    : device_{device}, handle_{create_queue(context, device, options)} {}
+    : device_{device}, handle_{create_queue(context, device, options)}, can_migrate_{device.can_migrate()} {}
 
 template <class Function, class... Arguments>
 void Queue::enqueue(const Entry<Function>& entry, const Sync& sync, Arguments... arguments) {
@@ -36,8 +37,8 @@ void Queue::enqueue(const Entry<Function>& entry, const Sync& sync, Arguments...
     wait_list_.push_back(static_cast<Event&>(*event).handle_for(handle_.get()));
   }
   cl_event made = nullptr;
-  entry(handle_.get(), arguments..., static_cast<cl_uint>(wait_list_.size()),
-        wait_list_.empty() ? nullptr : wait_list_.data(), sync.signal != nullptr ? &made : nullptr);
+  call_on(handle_.get(), entry, arguments..., static_cast<cl_uint>(wait_list_.size()),
+          wait_list_.empty() ? nullptr : wait_list_.data(), sync.signal != nullptr ? &made : nullptr);
   if (sync.signal != nullptr) *sync.signal = std::make_shared<Event>(OwnedEvent{made}, handle_);
 }
 
@@ -73,13 +74,17 @@ void Queue::fill(void* destination, std::span<const std::byte> pattern, std::siz
 
 void Queue::prefetch(const void* pointer, std::size_t bytes, const Sync& sync) {
   constexpr cl_mem_migration_flags to_device = 0;
-  if (!device_.can_migrate()) {
-    marker(sync);
-  } else if (const UsmApi* usm = device_.usm()) {
-    enqueue(usm->clEnqueueMigrateMemINTEL, sync, pointer, bytes, to_device);
-  } else {
-    enqueue(api.clEnqueueSVMMigrateMem, sync, 1U, &pointer, &bytes, to_device);
+  try {
+    const UsmApi* usm = device_.usm();
+    if (can_migrate_ && usm != nullptr)
+      return enqueue(usm->clEnqueueMigrateMemINTEL, sync, pointer, bytes, to_device);
+    if (can_migrate_) return enqueue(api.clEnqueueSVMMigrateMem, sync, 1U, &pointer, &bytes, to_device);
+  } catch (const Error& error) {
+    // USM has no flag for "to the device", and Intel's CPU driver refuses a call without one.
+    if (error.driver_code() != CL_INVALID_VALUE) throw;
+    can_migrate_ = false;
   }
+  marker(sync);
 }
 
 void Queue::map(void* pointer, std::size_t bytes, bool discard, const Sync& sync) {
@@ -91,6 +96,6 @@ void Queue::unmap(void* pointer, const Sync& sync) { enqueue(api.clEnqueueSVMUnm
 
 void Queue::marker(const Sync& sync) { enqueue(api.clEnqueueMarkerWithWaitList, sync); }
 
-void Queue::flush() { api.clFlush(handle_.get()); }
+void Queue::flush() { call_on(handle_.get(), api.clFlush); }
 
 }  // namespace capstan::backend::opencl

@@ -30,6 +30,7 @@ class Queue final : public backend::Queue {
 
   const Device& device_;
   SharedQueue handle_;
+  bool can_migrate_;
   std::vector<cl_event> wait_list_;  ///< Kept for its capacity.
 };
 

@@ -45,9 +45,14 @@ Program Program::from_embedded(const Device& device, const EmbeddedProgram& embe
                                const BuildOptions& options) {
   const std::string call = fmt::format("Program::from_embedded: {}", embedded.name);
   const DeviceCapabilities& can = device.capabilities();
-  const bool prefers_source = !options.flags.empty() && options.constants.empty() && can.opencl_c;
-  if (can.spirv && !embedded.spirv.empty() && !prefers_source) {
+  const bool prefers_source =
+      !can.spirv || (!options.flags.empty() && options.constants.empty() && can.opencl_c);
+  if (!embedded.spirv.empty() && (embedded.source.empty() || !prefers_source)) {
     return build(call.c_str(), device, CodeFormat::spirv, std::as_bytes(embedded.spirv), options);
+  }
+  if (!options.constants.empty()) {
+    core::fail(Errc::unsupported, "{}: specialization constants need SPIR-V, which {}", call,
+               can.spirv ? "was not embedded" : "the device does not take");
   }
   const BuildOptions combined{fmt::format("{} {}", embedded.flags, options.flags), options.constants};
   return build(call.c_str(), device, CodeFormat::opencl_c, std::as_bytes(std::span{embedded.source}),

@@ -53,6 +53,7 @@ void USMPool::trim(std::size_t keep_bytes) const {
   core::Pool& pool = *unwrap(*this);
   pool.device().context().reclaimer().poll();
   pool.trim(keep_bytes);
+  pool.device().context().reclaimer().sweep();
 }
 
 }  // namespace capstan
