@@ -24,7 +24,7 @@ target_include_directories(capstan_objects PUBLIC ${PROJECT_SOURCE_DIR}/include 
 target_include_directories(capstan_objects SYSTEM PUBLIC
   ${CAPSTAN_OPENCL_INCLUDE_DIR} ${CAPSTAN_SPIRV_INCLUDE_DIR} ${CAPSTAN_XXHASH_INCLUDE_DIR})
 target_compile_definitions(capstan_objects PRIVATE CAPSTAN_VERSION="${PROJECT_VERSION}")
-target_compile_options(capstan_objects PRIVATE -fno-semantic-interposition)
+target_compile_options(capstan_objects PRIVATE -fno-plt -fno-semantic-interposition)
 target_link_libraries(capstan_objects PUBLIC spdlog::spdlog fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(capstan $<TARGET_OBJECTS:capstan_objects>)

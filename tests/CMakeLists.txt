@@ -7,3 +7,8 @@ add_subdirectory(unit)
 add_subdirectory(conformance)
 add_subdirectory(examples)
 add_subdirectory(package)
+
+# Each side of a benchmark checks its own results. Nothing here looks at the times.
+if(TARGET capstan_benchmarks)
+  capstan_add_driver_test(NAME benchmarks COMMAND capstan_benchmarks --quick --slow)
+endif()

@@ -23,10 +23,26 @@ const char* describe(ParameterKind kind) {
   return "an image, a sampler or a pipe";
 }
 
+/// Calls `function` with the size, as a constant if it is a usual one, so that copies and comparisons are
+/// inlined.
+template <class Function>
+decltype(auto) with_size(std::size_t size, const Function& function) {
+  if (size == sizeof(std::uint32_t)) return function(sizeof(std::uint32_t));
+  return size == sizeof(std::uint64_t) ? function(sizeof(std::uint64_t)) : function(size);
+}
+
+/// Whether the argument is of the kind and size that was validated last.
+bool has_shape(const Binding& binding, const Argument& argument) {
+  return binding.is_set && binding.kind == argument.kind() && binding.size == argument.size() &&
+         (binding.kind != ParameterKind::value || argument.data() != nullptr);
+}
+
 bool is_same(const Binding& binding, const Argument& argument) {
-  if (!binding.is_set || binding.kind != argument.kind() || binding.size != argument.size()) return false;
+  if (!has_shape(binding, argument)) return false;
   if (binding.kind != ParameterKind::value) return binding.pointer == argument.data();
-  return argument.data() != nullptr && std::memcmp(binding.value.data(), argument.data(), binding.size) == 0;
+  return with_size(binding.size, [&](std::size_t size) {
+    return std::memcmp(binding.value.data(), argument.data(), size) == 0;
+  });
 }
 
 bool reaches(const BlockPtr& block, const void* pointer) {
@@ -49,8 +65,10 @@ std::size_t Arguments::bind(std::span<const Argument> arguments) {
   for (unsigned index = 0; index < arguments.size(); ++index) {
     const Argument& argument = arguments[index];
     const Binding& binding = bindings_[index];
-    if (!is_same(binding, argument) ||
-        (binding.block != nullptr && !reaches(binding.block, binding.pointer))) {
+    if (argument.kind() == ParameterKind::value && has_shape(binding, argument)) {
+      if (!is_same(binding, argument)) set_value(index, argument);
+    } else if (!is_same(binding, argument) ||
+               (binding.block != nullptr && !reaches(binding.block, binding.pointer))) {
       change(index, argument);
     }
     if (argument.kind() == ParameterKind::local) local_bytes += argument.size();
@@ -67,7 +85,7 @@ void Arguments::restore(const std::vector<Binding>& saved) {
   }
 }
 
-void Arguments::change(unsigned index, const Argument& argument) {
+[[gnu::noinline]] void Arguments::change(unsigned index, const Argument& argument) {
   try {
     check(index, argument);
     BlockPtr block;
@@ -110,17 +128,26 @@ void Arguments::check(unsigned index, const Argument& argument) const {
 
 void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
   Binding& binding = bindings_[index];
-  binding.is_set = false;  // A driver that refuses may have forgotten the old one.
-  driver_.set_argument(index, argument);
+  binding.is_set = false;
   binding.kind = argument.kind();
   binding.size = argument.size();
   binding.block = std::move(block);
   if (binding.kind == ParameterKind::value) {
     binding.value.resize(binding.size);
-    std::memcpy(binding.value.data(), argument.data(), binding.size);
-  } else {
-    binding.pointer = argument.data();
+    return set_value(index, argument);
   }
+  driver_.set_argument(index, argument);
+  binding.pointer = argument.data();
+  binding.is_set = true;
+}
+
+/// For a binding that has the value's size already.
+[[gnu::always_inline]] inline void Arguments::set_value(unsigned index, const Argument& argument) {
+  Binding& binding = bindings_[index];
+  binding.is_set = false;  // A driver that refuses may have forgotten the old one.
+  driver_.set_argument(index, argument);
+  with_size(binding.size,
+            [&](std::size_t size) { std::memcpy(binding.value.data(), argument.data(), size); });
   binding.is_set = true;
 }
 

@@ -46,6 +46,7 @@ class Arguments {
   void change(unsigned index, const Argument& argument);
   void check(unsigned index, const Argument& argument) const;
   void set(unsigned index, const Argument& argument, BlockPtr block);
+  void set_value(unsigned index, const Argument& argument);
 
   const Device& device_;
   backend::Kernel& driver_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/coherence.hpp"
 #include "core/heap.hpp"
 
 #include <capstan/allocation.hpp>
@@ -12,6 +11,10 @@
 namespace capstan::core {
 
 class Device;
+
+/// One host-visible allocation of a coarse-grain context. Only `Coherence` looks inside.
+struct Region;
+using RegionPtr = std::shared_ptr<Region>;
 
 /// One allocation. A block is never reused, so whoever remembers one can tell in a load whether it is still
 /// live.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/seam.hpp"
+#include "core/block.hpp"
 #include "core/clock.hpp"
 #include "core/lock.hpp"
 #include "core/timeline.hpp"
@@ -14,12 +15,13 @@
 
 namespace capstan::core {
 
-/// One host-visible allocation of a coarse-grain context. Only `Coherence` looks inside.
-struct Region;
-using RegionPtr = std::shared_ptr<Region>;
-
 /// The regions that a command may reach.
 struct Footprint {
+  /// Adds the block's region, if there is a block and it has one.
+  void add(const Block* block) {
+    if (block != nullptr && block->region != nullptr) regions.push_back(block->region);
+  }
+
   std::vector<RegionPtr> regions;
   std::uint64_t horizon = 0;  ///< If not 0, also every region that existed at `Coherence::horizon()`.
 

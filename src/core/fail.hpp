@@ -22,7 +22,7 @@ template <class... Values>
 }
 
 /// The same error, with `prefix` and a colon before its message.
-inline Error within(std::string_view prefix, const Error& inner) {
+[[gnu::cold, gnu::noinline]] inline Error within(std::string_view prefix, const Error& inner) {
   return Error{inner.code(), fmt::format("{}: {}", prefix, inner.what()), inner.driver_code(), inner.cause()};
 }
 

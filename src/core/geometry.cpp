@@ -7,9 +7,12 @@
 namespace capstan::core {
 namespace {
 
-std::string show(const Range& range) { return fmt::format("{{{}}}", fmt::join(range, ", ")); }
+[[gnu::cold, gnu::noinline]] std::string show(const Range& range) {
+  return fmt::format("{{{}}}", fmt::join(range, ", "));
+}
 
-void check_dimensions(const Range& range, const Range& global, const char* name) {
+[[gnu::always_inline]] inline void check_dimensions(const Range& range, const Range& global,
+                                                    const char* name) {
   if (range.dimensions() != 0 && range.dimensions() != global.dimensions()) {
     fail(Errc::invalid_argument, "{} {} and global {} differ in their dimensions", name, show(range),
          show(global));

@@ -81,7 +81,7 @@ void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Ar
     has_work ? queue.submit(Launch{*this, geometry}, footprint_, ties) : queue.mark(ties);
   } catch (const Error& error) {
     if (is_valid) queue.undo_unmaps();
-    throw within(fmt::format("kernel {}", entry_.name), error);
+    throw within("kernel " + entry_.name, error);
   }
 }
 
@@ -94,24 +94,24 @@ void Kernel::check_local_memory(std::size_t argument_bytes) const {
   }
 }
 
-void Kernel::gather_reach(const LaunchConfig& config) {
+[[gnu::always_inline]] inline void Kernel::gather_reach(const LaunchConfig& config) {
   indirect_.is_all = config.reach != Reach::arguments && entry_.reach != Reach::arguments;
   indirect_.slabs.clear();
   footprint_.regions.clear();
-  footprint_.horizon = indirect_.is_all ? device_.context().coherence().horizon() : 0;
+  const std::uint64_t horizon = device_.context().coherence().horizon();
+  footprint_.horizon = indirect_.is_all ? horizon : 0;
 
-  const auto add_region = [&](const BlockPtr& block) {
-    if (block != nullptr && block->region != nullptr) footprint_.regions.push_back(block->region);
-  };
-  for (const void* pointer : config.also_reaches) {
-    if (pointer == nullptr) continue;
-    const BlockPtr block = block_for_kernel(device_, pointer, "in also_reaches, the pointer");
-    if (indirect_.is_all) continue;
-    add_region(block);
-    if (std::ranges::count(indirect_.slabs, block->slab) == 0) indirect_.slabs.push_back(block->slab);
-  }
+  for (const void* pointer : config.also_reaches) add_listed(pointer);
+  if (indirect_.is_all || horizon == 0) return;
+  for (const Binding& binding : arguments_.bindings()) footprint_.add(binding.block.get());
+}
+
+[[gnu::noinline]] void Kernel::add_listed(const void* pointer) {
+  if (pointer == nullptr) return;
+  const BlockPtr block = block_for_kernel(device_, pointer, "in also_reaches, the pointer");
   if (indirect_.is_all) return;
-  for (const Binding& binding : arguments_.bindings()) add_region(binding.block);
+  footprint_.add(block.get());
+  if (std::ranges::count(indirect_.slabs, block->slab) == 0) indirect_.slabs.push_back(block->slab);
 }
 
 void Kernel::declare(const Indirect& indirect, const Point& point) {
@@ -119,10 +119,13 @@ void Kernel::declare(const Indirect& indirect, const Point& point) {
   if (indirect.is_all) point.timeline->declare(point.position);
   // A slab that was freed may have a successor at the same address, so an equal list is not enough.
   const std::uint64_t version = indirect.is_all || !indirect.slabs.empty() ? residency.version() : 0;
-  if (declared_ == indirect && declared_version_ == version) return;
+  if (declared_ != indirect || declared_version_ != version) redeclare(indirect, version);
+}
 
+[[gnu::noinline]] void Kernel::redeclare(const Indirect& indirect, std::uint64_t version) {
   declared_.reset();
-  driver_->set_reachable(indirect.is_all ? residency.reachable_from(device_) : indirect.slabs);
+  driver_->set_reachable(indirect.is_all ? device_.context().residency().reachable_from(device_)
+                                         : indirect.slabs);
   declared_ = indirect;
   declared_version_ = version;
 }

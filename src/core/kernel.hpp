@@ -43,7 +43,9 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   // These need `mutex_`.
   void check_local_memory(std::size_t argument_bytes) const;
   void gather_reach(const LaunchConfig& config);
+  void add_listed(const void* pointer);
   void declare(const Indirect& indirect, const Point& point);
+  void redeclare(const Indirect& indirect, std::uint64_t version);
 
   const std::shared_ptr<Program> program_;
   const EntryPoint& entry_;

@@ -15,7 +15,7 @@ namespace {
 /// How many positions past an unfinished host step may be in the driver. Gates pay off for a short backlog,
 /// whose commands are ready the moment that the step ends. For a long one, holding is cheaper, and NVIDIA's
 /// driver blocks the submitter once about a thousand commands are pending.
-constexpr Position gated_window = 48;
+constexpr Position gated_window = 8;
 
 void call_user(const std::function<void()>& function) {
   try {
@@ -89,7 +89,7 @@ void Queue::add_waits(const Ties& ties) {
 
 // The driver is given only waits for released work of this context. The lane takes the others, which is how
 // their failures are inherited, and how no command in the driver depends on another queue's callback.
-void Queue::add_wait(const Record& record) {
+[[gnu::noinline]] void Queue::add_wait(const Record& record) {
   Completion& source = *record.completion;
   const bool is_covered = source.point().timeline == timeline_ || source.is_observed();
   if (!is_covered && !(source.is_released() && source.shares_context(*device_))) {
@@ -154,7 +154,8 @@ CompletionPtr Queue::add_marker(bool for_host) {
   return place(marker, {}, /*wants_event=*/true);
 }
 
-CompletionPtr Queue::place(const Command& command, const Footprint& footprint, bool wants_event) {
+[[gnu::always_inline]] inline CompletionPtr Queue::place(const Command& command, const Footprint& footprint,
+                                                         bool wants_event) {
   end_.position = timeline_->advance();
   CompletionPtr completion = wants_event ? make_completion() : nullptr;
   const Position blocked_at = timeline_->blocked_at();
@@ -177,7 +178,8 @@ bool Queue::must_hold(const Command& command, const Footprint& footprint, Positi
          !command.is_single() || end_.position - blocked_at > gated_window;
 }
 
-void Queue::hold(const Command& command, const Footprint& footprint, const CompletionPtr& completion) {
+[[gnu::noinline]] void Queue::hold(const Command& command, const Footprint& footprint,
+                                   const CompletionPtr& completion) {
   auto held = std::make_shared<Held>(Held{command.hold(), footprint, end_, waits_, completion});
   Held* const address = held.get();
   lane_.push({.position = end_.position, .action = [this, held = std::move(held)] { replay(*held); }});
@@ -206,8 +208,9 @@ void Queue::replay(Held& held) {
   if (last_held_ == nullptr) driver_->flush();  // The user may have asked for it long ago.
 }
 
-void Queue::issue(const Command& command, const Footprint& footprint, const Point& point,
-                  std::vector<backend::EventPtr>& waits, Completion* completion) {
+[[gnu::always_inline]] inline void Queue::issue(const Command& command, const Footprint& footprint,
+                                                const Point& point, std::vector<backend::EventPtr>& waits,
+                                                Completion* completion) {
   std::optional<Coherence::Access> access;
   if (!footprint.empty()) access.emplace(device_->context().coherence(), footprint, *driver_, point, waits);
   backend::Sync sync{.after = waits};
@@ -226,7 +229,7 @@ Record Queue::make_record(CompletionPtr completion, bool is_timed) const {
   return {std::move(completion), timeline_->faults().epoch(), handle_, is_timed};
 }
 
-void Queue::signal(const Ties& ties, CompletionPtr completion, bool is_timed) {
+[[gnu::noinline]] void Queue::signal(const Ties& ties, CompletionPtr completion, bool is_timed) {
   signalled_ = end_.position;
   *ties.signal = make_record(std::move(completion), is_timed);
 }

@@ -24,9 +24,7 @@ constexpr std::size_t fill_seed_bytes = std::size_t{64} << 10U;
 void submit(Queue& queue, const Command& command, std::initializer_list<const Block*> blocks,
             const Ties& ties) {
   Footprint footprint;
-  for (const Block* block : blocks) {
-    if (block != nullptr && block->region != nullptr) footprint.regions.push_back(block->region);
-  }
+  for (const Block* block : blocks) footprint.add(block);
   try {
     queue.submit(command, footprint, ties);
   } catch (...) {

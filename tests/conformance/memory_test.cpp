@@ -2,15 +2,13 @@
 #include "support/gates.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cstdint>
 #include <random>
 
 namespace capstan::conformance {
 namespace {
 
 using Memory = Case;
-
-constexpr std::size_t size_max = std::numeric_limits<std::size_t>::max();
 
 std::size_t misalignment(const void* pointer, std::size_t alignment) {
   return reinterpret_cast<std::uintptr_t>(pointer) % alignment;
@@ -40,13 +38,13 @@ TEST_F(Memory, EveryKindIsAlignedAsAskedAndWorksToItsEnd) {
 TEST_F(Memory, ABadAlignmentOrSizeIsRefused) {
   const std::size_t most = device.properties().max_allocation_bytes;
   for (const MemoryKind kind : all_kinds) {
-    for (const std::size_t alignment : {std::size_t{3}, std::size_t{384}, 2 * max_alignment, size_max}) {
+    for (const std::size_t alignment : {std::size_t{3}, std::size_t{384}, 2 * max_alignment, SIZE_MAX}) {
       EXPECT_ERROR(Errc::invalid_argument, device.allocate<Word>(1, kind, alignment));
     }
-    EXPECT_ERROR(Errc::out_of_range, device.allocate<Word>(size_max / 4 + 2, kind));
-    EXPECT_ERROR(Errc::out_of_range, device.default_pool(kind).allocate<Word>(size_max / 4 + 2));
+    EXPECT_ERROR(Errc::out_of_range, device.allocate<Word>(SIZE_MAX / 4 + 2, kind));
+    EXPECT_ERROR(Errc::out_of_range, device.default_pool(kind).allocate<Word>(SIZE_MAX / 4 + 2));
     EXPECT_ERROR(Errc::out_of_memory, device.allocate_bytes(most + 1, kind));
-    EXPECT_ERROR(Errc::out_of_memory, device.allocate_bytes(size_max, kind));
+    EXPECT_ERROR(Errc::out_of_memory, device.allocate_bytes(SIZE_MAX, kind));
     EXPECT_EQ(device.default_pool(kind).stats().reserved_bytes, 0U);
   }
   EXPECT_TRUE(is_usable(queue));

@@ -3,7 +3,7 @@
 #include "support/gates.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cstdint>
 
 namespace capstan::conformance {
 namespace {
@@ -11,7 +11,6 @@ namespace {
 using Byte = unsigned char;
 using Bytes = std::vector<Byte>;
 
-constexpr std::size_t size_max = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t block_size = 4096;
 
 /// Bytes with no short period.
@@ -180,15 +179,15 @@ TEST_F(Transfers, ARangePastTheEndOrThatOverflowsIsRefused) {
     auto* words = reinterpret_cast<Word*>(large.at(0));
     EXPECT_ERROR_SAYING(Errc::out_of_range, "101", queue.copy(small.at(0), large.at(0), 101));
     EXPECT_ERROR(Errc::out_of_range, queue.copy(large.at(0), small.at(99), 2));
-    EXPECT_ERROR(Errc::out_of_range, queue.copy(large.at(1), small.at(1), size_max));
-    EXPECT_ERROR(Errc::out_of_range, queue.copy(words, words + 8, size_max / 4 + 2));
+    EXPECT_ERROR(Errc::out_of_range, queue.copy(large.at(1), small.at(1), SIZE_MAX));
+    EXPECT_ERROR(Errc::out_of_range, queue.copy(words, words + 8, SIZE_MAX / 4 + 2));
     EXPECT_ERROR(Errc::out_of_range, queue.fill(small.at(1), 0, 100));
-    EXPECT_ERROR(Errc::out_of_range, queue.fill(words, 0, size_max / 4 + 2));
+    EXPECT_ERROR(Errc::out_of_range, queue.fill(words, 0, SIZE_MAX / 4 + 2));
     EXPECT_ERROR(Errc::out_of_range, queue.prefetch(small.at(0), 101));
     EXPECT_ERROR(Errc::out_of_range, queue.copy_region(small.at(0), {46}, large.at(0), {}, {9, 3}));
     EXPECT_ERROR(Errc::out_of_range, queue.copy_region(large.at(0), {}, small.at(0), {}, {5, 5, 5}));
     EXPECT_ERROR(Errc::out_of_range,
-                 queue.copy_region(large.at(0), {size_max / 2 + 1}, small.at(0), {}, {1, 3}));
+                 queue.copy_region(large.at(0), {SIZE_MAX / 2 + 1}, small.at(0), {}, {1, 3}));
     EXPECT_TRUE(small.is_as_expected());
     EXPECT_TRUE(large.is_as_expected());
   }

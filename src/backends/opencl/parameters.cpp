@@ -57,33 +57,16 @@ DescribedParameter describe(cl_kernel kernel, cl_uint index) {
   return {{ParameterKind::value, size}, !size && takes_any_size(kernel, index) ? type : std::string{}};
 }
 
-/// For a driver that keeps no description. The specification says which kinds of parameter take a null value:
-/// a pointer at its own size, and local memory at any.
-Parameter probe(cl_kernel kernel, cl_uint index) {
-  const auto set_null = [&](std::size_t size) {
-    const cl_int code = api.clSetKernelArg.unchecked(kernel, index, size, nullptr);
-    if (code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES) fail(api.clSetKernelArg.name, code);
-    return code;
-  };
-  const cl_int as_pointer = set_null(sizeof(cl_mem));
-  if (as_pointer == CL_INVALID_MEM_OBJECT || as_pointer == CL_INVALID_SAMPLER)
-    return {ParameterKind::opaque, {}};
-  if (as_pointer != CL_SUCCESS) return {ParameterKind::value, {}};
-  return {set_null(2 * sizeof(cl_mem)) == CL_SUCCESS ? ParameterKind::local : ParameterKind::pointer, {}};
-}
-
 }  // namespace
 
-std::vector<DescribedParameter> describe_parameters(cl_kernel kernel) {
+std::optional<std::vector<DescribedParameter>> describe_parameters(cl_kernel kernel) {
   std::vector<DescribedParameter> found(
       api.clGetKernelInfo.get<cl_uint>(kernel, cl_kernel_info{CL_KERNEL_NUM_ARGS}));
-  for (cl_uint index = 0; index < found.size(); ++index) {
-    try {
-      found[index] = describe(kernel, index);
-    } catch (const Error& error) {
-      if (error.driver_code() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
-      found[index].parameter = probe(kernel, index);
-    }
+  try {
+    for (cl_uint index = 0; index < found.size(); ++index) found[index] = describe(kernel, index);
+  } catch (const Error& error) {
+    if (error.driver_code() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
+    return std::nullopt;
   }
   return found;
 }

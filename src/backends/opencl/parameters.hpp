@@ -4,6 +4,7 @@
 
 #include <capstan/kernel.hpp>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,7 @@ struct DescribedParameter {
       unchecked_type;  ///< The type of a value whose size is unknown and that the driver takes any size for.
 };
 
-/// What the driver tells of a kernel's parameters. Leaves the kernel's arguments undefined.
-std::vector<DescribedParameter> describe_parameters(cl_kernel kernel);
+/// What the driver tells of a kernel's parameters, if anything. Leaves the kernel's arguments undefined.
+std::optional<std::vector<DescribedParameter>> describe_parameters(cl_kernel kernel);
 
 }  // namespace capstan::backend::opencl

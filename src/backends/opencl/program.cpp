@@ -44,8 +44,9 @@ Program::Program(const Context& context, const Device& device, const Code& code)
   cl_int result = build(is_source ? "-cl-kernel-arg-info " + flags_ : flags_);
   // With that flag, NVIDIA's compiler writes code that its own assembler refuses if a kernel has no
   // parameters.
-  if (is_source && result == CL_BUILD_PROGRAM_FAILURE && log().find("ptxas") != std::string::npos)
+  if (is_source && result == CL_BUILD_PROGRAM_FAILURE && log().find("ptxas") != std::string::npos) {
     result = build(flags_);
+  }
   if (result == CL_SUCCESS) return;
 
   const Error error = to_error(api.clBuildProgram.name, result);
@@ -77,6 +78,38 @@ std::vector<std::byte> Program::binary() {
 }
 
 std::vector<Signature> Program::signatures() {
+  std::vector<Signature> found = read_signatures();
+  if (source_.empty() ||
+      std::ranges::all_of(found, [](const Signature& one) { return one.parameters.has_value(); })) {
+    return found;
+  }
+  // The build had to do without descriptions. In a copy, a macro gives each kernel without parameters one.
+  std::string macros;
+  for (const Signature& one : found) {
+    if (one.parameters && one.parameters->empty())
+      macros += fmt::format("#define {0}(none) {0}(int unused)\n", one.name);
+  }
+  if (const std::unique_ptr<Program> copy = build_variant(macros + source_)) {
+    for (Signature& described : copy->read_signatures()) {
+      const auto ours = std::ranges::find(found, described.name, &Signature::name);
+      if (ours != found.end() && !ours->parameters) ours->parameters = std::move(described.parameters);
+    }
+  }
+  return found;
+}
+
+/// Null if it does not compile.
+std::unique_ptr<Program> Program::build_variant(const std::string& source) const {
+  try {
+    return std::make_unique<Program>(
+        context_, device_, Code{CodeFormat::opencl_c, std::as_bytes(std::span{source}), {.flags = flags_}});
+  } catch (const Error& error) {
+    if (error.code() != Errc::build_failed) throw;
+    return nullptr;
+  }
+}
+
+std::vector<Signature> Program::read_signatures() const {
   std::vector<Signature> found;
   std::vector<std::string> types;
   std::vector<Parameter*> unmeasured;
@@ -84,10 +117,11 @@ std::vector<Signature> Program::signatures() {
       api.clGetProgramInfo.get_text(handle_.get(), cl_program_info{CL_PROGRAM_KERNEL_NAMES})};
   for (std::string name; std::getline(names, name, ';');) {
     const OwnedKernel kernel{api.clCreateKernel.create(handle_.get(), name.c_str())};
-    const std::vector<DescribedParameter> described = describe_parameters(kernel.get());
+    const std::optional<std::vector<DescribedParameter>> described = describe_parameters(kernel.get());
     Signature& signature = found.emplace_back(Signature{name, std::nullopt});
-    signature.parameters.emplace().reserve(described.size());  // `unmeasured` points into it.
-    for (const DescribedParameter& one : described) {
+    if (!described) continue;
+    signature.parameters.emplace().reserve(described->size());  // `unmeasured` points into it.
+    for (const DescribedParameter& one : *described) {
       Parameter& parameter = signature.parameters->emplace_back(one.parameter);
       if (one.unchecked_type.empty() || source_.empty()) continue;
       types.push_back(one.unchecked_type);
@@ -106,23 +140,17 @@ std::vector<std::size_t> Program::measure(const std::vector<std::string>& types)
   std::string source = source_ + "\n\n";
   for (std::size_t index = 0; index < types.size(); ++index) {
     source += fmt::format(
-        "__kernel __attribute__((reqd_work_group_size(sizeof({}), 1, 1))) void capstan_size_{}(void) {{}}\n",
+        "__kernel __attribute__((reqd_work_group_size(sizeof({}), 1, 1))) void capstan_size_{}(int unused) "
+        "{{}}\n",
         types[index], index);
   }
-  try {
-    Program probe{
-        context_, device_, {CodeFormat::opencl_c, std::as_bytes(std::span{source}), {.flags = flags_}}};
-    std::vector<std::size_t> sizes(types.size());
-    for (std::size_t index = 0; index < types.size(); ++index) {
-      sizes[index] = probe.create_kernel(fmt::format("capstan_size_{}", index))
-                         ->properties()
-                         .required_work_group_size[0];
-    }
-    return sizes;
-  } catch (const Error& error) {
-    if (error.code() != Errc::build_failed) throw;
-    return {};
+  const std::unique_ptr<Program> probe = build_variant(source);
+  std::vector<std::size_t> sizes(probe != nullptr ? types.size() : 0);
+  for (std::size_t index = 0; index < sizes.size(); ++index) {
+    const auto kernel = probe->create_kernel(fmt::format("capstan_size_{}", index));
+    sizes[index] = kernel->properties().required_work_group_size[0];
   }
+  return sizes;
 }
 
 std::unique_ptr<backend::Kernel> Program::create_kernel(const std::string& name) {

@@ -20,6 +20,8 @@ class Program final : public backend::Program {
   std::unique_ptr<backend::Kernel> create_kernel(const std::string& name) override;
 
  private:
+  [[nodiscard]] std::vector<Signature> read_signatures() const;
+  [[nodiscard]] std::unique_ptr<Program> build_variant(const std::string& source) const;
   [[nodiscard]] std::vector<std::size_t> measure(const std::vector<std::string>& types) const;
 
   const Context& context_;

@@ -31,7 +31,8 @@ Queue::Queue(cl_context context, const Device& device, const QueueOptions& optio
     : device_{device}, handle_{create_queue(context, device, options)}, can_migrate_{device.can_migrate()} {}
 
 template <class Function, class... Arguments>
-void Queue::enqueue(const Entry<Function>& entry, const Sync& sync, Arguments... arguments) {
+[[gnu::always_inline]] inline void Queue::enqueue(const Entry<Function>& entry, const Sync& sync,
+                                                  Arguments... arguments) {
   wait_list_.clear();
   for (const EventPtr& event : sync.after) {
     wait_list_.push_back(static_cast<Event&>(*event).handle_for(handle_.get()));

@@ -73,6 +73,13 @@ cl_int compile(Program& program, const Devices& devices, const std::string& opti
     const Unlocked unlocked(driver().mutex());
     reply = driver().device_pool().build(request);
   }
+  // A fault of NVIDIA's compiler, which clients have to work around.
+  if (program.source && options.find("-cl-kernel-arg-info") != std::string::npos &&
+      std::ranges::any_of(reply.executable.kernels,
+                          [](const auto& kernel) { return kernel.parameters.empty(); })) {
+    reply.outcome = BuildReply::Outcome::failed;
+    reply.log = "ptxas fatal: -cl-kernel-arg-info cannot describe a kernel that has no parameters";
+  }
   const bool built = reply.outcome == BuildReply::Outcome::built;
   const auto executable = built ? std::make_shared<Executable>(std::move(reply.executable)) : nullptr;
   for (const auto& device : devices) {
