@@ -47,8 +47,12 @@ struct LaunchConfig {
   Event* signal = nullptr;                  ///< As in `Ordering`.
 };
 
-/// Runs commands on one device, in order. Submitting never waits for the device or for a callback, and a
-/// refused command changes nothing. Work starts no later than the next flush, wait or query that needs it.
+/// Runs commands on one device, in order. Submitting never waits for the device or for a callback. Work
+/// starts no later than the next flush, wait or query that needs it.
+///
+/// A command that Capstan refuses changes nothing. If the driver then fails it, the queue keeps its `after`
+/// waits, and the failure is thrown at once or, for a command that is held back or takes several driver
+/// calls, in the background.
 ///
 /// A failure in the background is thrown by the next wait or query that covers it, and fails the events
 /// recorded behind it until then. The commands behind it may still run. After that the queue is as before.

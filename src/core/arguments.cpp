@@ -46,7 +46,7 @@ bool is_same(const Binding& binding, const Argument& argument) {
 }
 
 bool reaches(const BlockPtr& block, const void* pointer) {
-  return block->contains(pointer) && block->is_live.load(std::memory_order_acquire);
+  return block->offset_of(pointer) <= block->size && block->is_live.load(std::memory_order_acquire);
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ bool Completion::reach(Deadline deadline) {
     throw exit_error();
   }
   if (!wait_for_driver(deadline)) return false;
+  point_.timeline->dependencies().check(point_.position);
 
   // Drivers do not say how far the other queues got when they fail a command that waits for them.
   if (before_ != nullptr && !failed_.load()) {

@@ -47,18 +47,24 @@ void Device::finish() {
   if (!drivers_are_gone()) attempt([&] { context_.coherence().settle(backend::forever); });
   context_.reclaimer().sweep();
 
-  std::optional<Error> orphaned;
+  std::vector<std::shared_ptr<Timeline>> orphans;
   {
     const Lock lock{mutex_};
-    orphaned.swap(orphaned_failure_);
+    orphans.swap(orphans_);
+  }
+  for (const std::shared_ptr<Timeline>& timeline : orphans) {
+    const std::optional<Error> failure = timeline->faults().take();
+    if (failure && first == nullptr) first = std::make_exception_ptr(*failure);
   }
   if (first != nullptr) std::rethrow_exception(first);
-  if (orphaned) throw Error{*orphaned};
 }
 
-void Device::adopt_failure(const Error& failure) {
+void Device::adopt_failures(const std::shared_ptr<Timeline>& timeline) {
+  constexpr std::size_t most = 16;  // Only the first is thrown, unless its own events report it first.
+  if (!timeline->faults().has_unreported()) return;
   const Lock lock{mutex_};
-  if (!orphaned_failure_) orphaned_failure_ = failure;
+  std::erase_if(orphans_, [](const auto& orphan) { return !orphan->faults().has_unreported(); });
+  if (orphans_.size() < most) orphans_.push_back(timeline);
 }
 
 }  // namespace capstan::core

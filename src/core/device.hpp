@@ -7,12 +7,13 @@
 
 #include <array>
 #include <memory>
-#include <optional>
+#include <vector>
 
 namespace capstan::core {
 
 class Context;
 class Pool;
+class Timeline;
 
 /// Hardware as a member of one context. It is part of that context, and so are its default pools: a reference
 /// to any of them is a reference to the context.
@@ -40,16 +41,16 @@ class Device {
   /// Finishes all its queues, then throws the first failure.
   void finish();
 
-  /// Keeps the first failure that a dropped queue never reported, for `finish`.
-  void adopt_failure(const Error& failure);
+  /// Keeps the failures that a dropped queue has not reported, for `finish`.
+  void adopt_failures(const std::shared_ptr<Timeline>& timeline);
 
  private:
   Context& context_;
   std::shared_ptr<Hardware> hardware_;
   Lazy<backend::Queue> service_queue_;
   std::array<Lazy<Pool>, 3> default_pools_;
-  Mutex mutex_;
-  std::optional<Error> orphaned_failure_;
+  Mutex mutex_{Rank::lane};
+  std::vector<std::shared_ptr<Timeline>> orphans_;
 };
 
 }  // namespace capstan::core

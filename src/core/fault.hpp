@@ -43,6 +43,8 @@ class Faults {
   /// Notes that the user has been told of the failures up to `position` in `epoch`.
   void reported(const Epoch& epoch, Position position);
 
+  [[nodiscard]] bool has_unreported() const { return epoch()->failed.load(); }
+
   /// The first failure that has not been reported, after which all count as reported.
   [[nodiscard]] std::optional<Error> take();
 

@@ -15,9 +15,10 @@ Hardware::Hardware(std::unique_ptr<backend::Device> driver, std::shared_ptr<Devi
       info_{driver_->info()},
       address_{std::move(address)},
       root_{parent_ != nullptr ? &parent_->hardware().root() : this} {
-  // An allocation may need this much of its slab to be aligned.
+  // A block's slab needs room to align its start and to pad its end.
+  constexpr std::uint64_t overhead = 2 * default_alignment;
   std::uint64_t& largest = info_.properties.max_allocation_bytes;
-  largest = largest < default_alignment ? 0 : (largest / default_alignment - 1) * default_alignment;
+  largest = largest < overhead ? 0 : (largest - overhead) / default_alignment * default_alignment;
 
   for (const backend::QuirkEntry& quirk : backend::quirk_table) {
     if (settings().forced_quirks.*quirk.flag) info_.quirks.*quirk.flag = true;

@@ -6,6 +6,7 @@
 #include "core/geometry.hpp"
 #include "core/log.hpp"
 #include "core/memory_range.hpp"
+#include "core/process_exit.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -68,6 +69,7 @@ void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Ar
                     const Ties& ties) {
   bool is_valid = false;
   try {
+    if (drivers_are_gone()) throw exit_error();
     if (queue.device().get() != &device_) {
       fail(Errc::invalid_argument, "it was built for another device or context; build it for the queue's");
     }

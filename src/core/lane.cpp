@@ -34,6 +34,11 @@ backend::EventPtr Lane::gate(backend::Context& driver) {
   return entries_.back().gate = driver.create_gate();
 }
 
+CompletionPtr Lane::first_ready() const {
+  const Lock lock{mutex_};
+  return entries_.empty() ? nullptr : entries_.front().step.ready;
+}
+
 CompletionPtr Lane::halt(const Error& reason, Deadline deadline) {
   timeline_->halt(reason);
   Lock lock{mutex_};

@@ -40,6 +40,9 @@ class Lane {
   /// the steps are done or an earlier command already waits for them.
   backend::EventPtr gate(backend::Context& driver);
 
+  /// Everything before the first step, if that is a host step.
+  [[nodiscard]] CompletionPtr first_ready() const;
+
   /// Starts no more steps, and gives the running one until the deadline. Returns a completion that covers the
   /// commands in front of any closed gate, or null if no gate is closed.
   CompletionPtr halt(const Error& reason, Deadline deadline);

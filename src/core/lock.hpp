@@ -11,7 +11,7 @@ enum class Rank {
   kernel,     ///< A kernel's arguments, from setting them through the enqueue.
   queue,      ///< A queue's order and its driver queue.
   coherence,  ///< Where a context's host-visible memory is.
-  lane,       ///< A queue's host steps.
+  lane,       ///< A queue's host steps, and other lists whose entries have locks of their own.
   leaf,       ///< Everything else. Nothing is locked under it.
 };
 
@@ -54,7 +54,8 @@ using SharedMutex = RankedMutex<std::shared_mutex>;
 template <class Guard>
 class RankedLock {
  public:
-  explicit RankedLock(RankedMutex<typename Guard::mutex_type>& mutex) : check_{mutex.rank}, guard_{mutex.native} {}
+  explicit RankedLock(RankedMutex<typename Guard::mutex_type>& mutex)
+      : check_{mutex.rank}, guard_{mutex.native} {}
 
   /// For a condition variable.
   Guard& native() noexcept { return guard_; }

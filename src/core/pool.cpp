@@ -3,6 +3,7 @@
 #include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
+#include "core/process_exit.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -15,6 +16,9 @@ namespace {
 // eighth, which bounds what is reserved and unused.
 constexpr std::size_t first_slab_bytes = std::size_t{2} << 20U;
 constexpr std::size_t fast_growth_limit = std::size_t{32} << 20U;
+
+/// A kernel may be given the end of a block, which must not be the start of the next, or outside the slab.
+constexpr std::size_t end_padding = 1;
 
 std::size_t next_slab_bytes(std::size_t reserved) {
   return std::max(std::clamp(4 * reserved, first_slab_bytes, fast_growth_limit),
@@ -92,6 +96,7 @@ void* Pool::allocate(std::size_t bytes, std::size_t alignment) {
     fail(Errc::invalid_argument, "the alignment {} is not a power of two up to {}", alignment, max_alignment);
   }
   if (bytes == 0) return nullptr;
+  if (drivers_are_gone()) throw exit_error();
   alignment = std::max(alignment, default_alignment);
   const std::uint64_t largest = device_.info().properties.max_allocation_bytes;
   if (bytes > largest || alignment - default_alignment > largest - bytes) {
@@ -140,7 +145,7 @@ BlockPtr Pool::take(std::size_t bytes, std::size_t alignment, std::unique_ptr<Sl
     const Address start = addition->start();
     slabs_[start] = std::move(addition);
   }
-  const std::optional<Extent> extent = heap_.take(bytes, alignment);
+  const std::optional<Extent> extent = heap_.take(bytes + end_padding, alignment);
   if (!extent) return nullptr;
   std::byte* const slab = slabs_[extent->slab]->base();
   return BlockPtr{new Block{slab + (extent->start - extent->slab), bytes, *extent, slab, options_.kind,
@@ -149,7 +154,7 @@ BlockPtr Pool::take(std::size_t bytes, std::size_t alignment, std::unique_ptr<Sl
 
 /// Null if the driver has no room.
 BlockPtr Pool::grow(std::size_t bytes, std::size_t alignment) {
-  const std::size_t least = align_up(bytes, default_alignment) + alignment;
+  const std::size_t least = align_up(bytes + end_padding, default_alignment) + alignment;
   const std::size_t preferred = std::min<std::size_t>(next_slab_bytes(stats().reserved_bytes),
                                                       device_.info().properties.max_allocation_bytes);
   // Unused slabs are too small for a large block, and would pile up under requests that keep growing.

@@ -97,7 +97,11 @@ void Queue::add_waits(const Ties& ties) {
     add_step(step);
     return;
   }
+  overtaken_ = signalled_;
+  // The end of the queue now covers more, whose memory an earlier wait for it has not brought back.
+  if (!is_covered) tail_ = nullptr;
   if (!is_covered && source.events().end != nullptr) {
+    timeline_->dependencies().add(end_.position + 1, source.events().end);
     auto before = before_ != nullptr ? std::make_shared<Clock>(*before_) : std::make_shared<Clock>();
     before->add(source.point());
     if (source.before() != nullptr) {
@@ -125,11 +129,12 @@ void Queue::add_step(Step& step) {
 CompletionPtr Queue::tail(bool for_host) {
   if (last_held_ != nullptr && last_held_->point.position == end_.position) {
     // The driver has not seen the command yet, so it can still be asked for its event.
-    if (last_held_->completion == nullptr) tail_ = last_held_->completion = make_completion();
+    if (last_held_->completion == nullptr) last_held_->completion = make_completion();
     if (for_host) last_held_->map_since = overtaken_;
-    return last_held_->completion;
+    return tail_ = last_held_->completion;
   }
-  if (tail_ != nullptr && tail_->point().position == end_.position) {
+  // A command that the driver failed cannot stand for the end: that failure is reported only once.
+  if (tail_ != nullptr && tail_->point().position == end_.position && !tail_->driver_failure()) {
     if (for_host && tail_->is_released() && !end_.is_reached() && !timeline_->is_halted()) {
       device_->context().coherence().map_ahead(*driver_, end_, overtaken_);
     }
@@ -166,7 +171,8 @@ CompletionPtr Queue::add_marker(bool for_host) {
       waits_.reserve(waits_.size() + 1);
       if (backend::EventPtr gate = lane_.gate(device_->context().driver())) waits_.push_back(std::move(gate));
     }
-    issue(command, footprint, end_, waits_, completion.get());
+    command.is_single() ? issue(command, footprint, end_, waits_, completion.get())
+                        : issue_accepted(command, footprint, end_, waits_, completion.get());
   }
   if (wants_event) tail_ = completion;
   return completion;
@@ -193,16 +199,10 @@ void Queue::replay(Held& held) {
   const Lock lock{mutex_};
   if (last_held_ == &held) last_held_ = nullptr;
   try {
-    issue(*held.command, held.footprint, held.point, held.waits, held.completion.get());
-  } catch (const Error&) {
-    // Its waits and its event still have to be kept. If they cannot be, what is thrown halts the lane.
-    try {
-      insist(
-          [&] { driver_->marker({held.waits, held.completion ? &held.completion->events().end : nullptr}); });
-    } catch (const Error& error) {
-      throw std::runtime_error{error.what()};
-    }
-    throw;
+    issue_accepted(*held.command, held.footprint, held.point, held.waits, held.completion.get());
+  } catch (const Error& error) {
+    throw std::runtime_error{
+        error.what()};  // Without its event it must not be released. This halts the lane.
   }
   if (held.map_since) device_->context().coherence().map_ahead(*driver_, held.point, *held.map_since);
   if (last_held_ == nullptr) driver_->flush();  // The user may have asked for it long ago.
@@ -218,9 +218,23 @@ void Queue::replay(Held& held) {
     sync.signal = &completion->events().end;
     if (options_.profiling) sync.start = &completion->events().start;
   }
+  if (access && !command.is_single()) access->commit();  // It may fail with some of its calls enqueued.
   command.issue(*driver_, sync, point);
   if (access) access->commit();
   waits.clear();
+}
+
+/// For a command that can no longer be refused, because it was held or because part of it may be in the
+/// driver. Its failure goes to the next wait, and a marker keeps its waits and its event.
+void Queue::issue_accepted(const Command& command, const Footprint& footprint, const Point& point,
+                           std::vector<backend::EventPtr>& waits, Completion* completion) {
+  try {
+    issue(command, footprint, point, waits, completion);
+  } catch (const Error& error) {
+    timeline_->faults().add(point.position, error);
+    insist([&] { driver_->marker({waits, completion != nullptr ? &completion->events().end : nullptr}); });
+    waits.clear();
+  }
 }
 
 CompletionPtr Queue::make_completion() const { return std::make_shared<Completion>(device_, end_, before_); }

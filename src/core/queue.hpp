@@ -84,6 +84,8 @@ class Queue {
   void hold(const Command& command, const Footprint& footprint, const CompletionPtr& completion);
   void issue(const Command& command, const Footprint& footprint, const Point& point,
              std::vector<backend::EventPtr>& waits, Completion* completion);
+  void issue_accepted(const Command& command, const Footprint& footprint, const Point& point,
+                      std::vector<backend::EventPtr>& waits, Completion* completion);
   CompletionPtr tail(bool for_host);
   [[nodiscard]] CompletionPtr make_completion() const;
   [[nodiscard]] Record make_record(CompletionPtr completion, bool is_timed) const;

@@ -50,9 +50,7 @@ Queue::~Queue() {
 
 // A last step keeps the queue alive on a worker until all before it is complete.
 void Queue::close() noexcept {
-  const auto bequeath = [this] {
-    if (const std::optional<Error> failure = timeline_->faults().take()) device_->adopt_failure(*failure);
-  };
+  const auto bequeath = [this] { device_->adopt_failures(timeline_); };
   quietly("closing a queue", [&] {
     const Lock lock{mutex_};
     if (!end_.is_reached() && !timeline_->is_halted()) {
@@ -79,6 +77,8 @@ void Queue::catch_up(Deadline deadline) noexcept {
         if (probe_ == nullptr || probe_->point().is_reached()) probe_ = tail(/*for_host=*/false);
         probe = probe_;
       }
+      if (probe->is_released()) return probe->reach(deadline);
+      if (const CompletionPtr released = lane_.first_ready()) released->reach(deadline);
       return probe->is_released() && probe->reach(deadline);
     };
     // A probe from an earlier call covers only what had been submitted by then.

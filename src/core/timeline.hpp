@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/seam.hpp"
+#include "core/dependencies.hpp"
 #include "core/fault.hpp"
 #include "core/lock.hpp"
 
@@ -63,6 +64,7 @@ class Timeline {
   }
 
   [[nodiscard]] Faults& faults() noexcept { return faults_; }
+  [[nodiscard]] Dependencies& dependencies() noexcept { return dependencies_; }
 
  private:
   std::weak_ptr<Queue> queue_;
@@ -76,6 +78,7 @@ class Timeline {
   Mutex mutex_;
   std::condition_variable changed_;
   Faults faults_;
+  Dependencies dependencies_{faults_};
 };
 
 /// A position on a timeline. The default one has always been reached.

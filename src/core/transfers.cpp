@@ -71,7 +71,7 @@ void fill_by_copies(Queue& queue, const Block& block, std::byte* destination,
         }
       },
       /*single=*/false};
-  // The first copy may have been enqueued even if a later one is refused.
+  // The first copy may have been enqueued even if the submission throws.
   const auto keep_seed = [&] { queue.device()->context().reclaimer().keep(Clock{queue.submitted()}, seed); };
   try {
     submit(queue, command, {&block}, ties);

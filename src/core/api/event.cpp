@@ -54,10 +54,13 @@ struct Canceller {
   std::shared_ptr<core::EventSlot> slot;
 
   ~Canceller() {
-    // At exit, what waits for the event must not start.
-    if (backend::exiting.load()) return;
     try {
-      slot->resolve(Error{Errc::cancelled, "a user event was dropped before it was signalled"});
+      if (backend::exiting.load()) {
+        // Waiting threads are woken, but the commands behind the event must not start any more.
+        slot->get().completion->point().timeline->halt(core::exit_error());
+      } else {
+        slot->resolve(Error{Errc::cancelled, "a user event was dropped before it was signalled"});
+      }
     } catch (const std::exception& error) {
       core::log().error("cancelling a user event: {:?}", error.what());
     }
