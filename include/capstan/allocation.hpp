@@ -88,7 +88,7 @@ class Allocation {
   [[nodiscard]] T* release() noexcept { return std::exchange(view_, {}).data(); }
 
   /// Frees the memory now.
-  void reset() noexcept { detail::deallocate_quietly(release()); }
+  void reset() noexcept { detail::deallocate_quietly(static_cast<void*>(release())); }
 
  private:
   std::span<T> view_;

@@ -52,7 +52,7 @@ class Argument {
 
   template <class T>
   static constexpr Argument from(const Allocation<T>& allocation) noexcept {
-    return pointer(allocation.data());
+    return pointer(static_cast<const void*>(allocation.data()));
   }
 
   [[nodiscard]] constexpr ParameterKind kind() const noexcept { return kind_; }

@@ -17,7 +17,8 @@ struct QuirkEntry {
 };
 
 inline constexpr std::array quirk_table{
-    // Reported for Intel Data Center GPU Max under OpenCL. The conformance suite runs with it on the simulated
+    // Reported for Intel Data Center GPU Max under OpenCL. The conformance suite runs with it on the
+    // simulated
     // driver whose user events never wake a queue.
     QuirkEntry{&Quirks::host_held_callbacks, "host_held_callbacks",
                "user events may not wake a queue, so commands behind a callback are held on the host"},

@@ -3,6 +3,7 @@
 #include <capstan/allocation.hpp>
 
 #include <algorithm>
+#include <iterator>
 
 namespace capstan::core {
 
@@ -45,10 +46,10 @@ bool Heap::give(Extent extent) {
       next != by_address_.end() && adjoin(extent, next->second)) {
     extent.size += erase(next).size;
   }
-  if (auto previous = by_address_.upper_bound(extent.start);
-      previous != by_address_.begin() && adjoin((--previous)->second, extent)) {
-    extent.start = previous->first;
-    extent.size += erase(previous).size;
+  if (const auto above = by_address_.upper_bound(extent.start);
+      above != by_address_.begin() && adjoin(std::prev(above)->second, extent)) {
+    const Extent below = erase(std::prev(above));
+    extent = {below.slab, below.start, below.size + extent.size};
   }
   insert(extent);
   return still_used == 0;

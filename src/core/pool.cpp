@@ -148,8 +148,14 @@ BlockPtr Pool::take(std::size_t bytes, std::size_t alignment, std::unique_ptr<Sl
   const std::optional<Extent> extent = heap_.take(bytes + end_padding, alignment);
   if (!extent) return nullptr;
   std::byte* const slab = slabs_[extent->slab]->base();
-  return BlockPtr{new Block{slab + (extent->start - extent->slab), bytes, *extent, slab, options_.kind,
-                            &device_, nullptr}};
+  auto block = std::make_shared<Block>();
+  block->base = slab + (extent->start - extent->slab);
+  block->size = bytes;
+  block->extent = *extent;
+  block->slab = slab;
+  block->kind = options_.kind;
+  block->device = &device_;
+  return block;
 }
 
 /// Null if the driver has no room.

@@ -36,7 +36,8 @@ void report_bad_value(const char* name, const std::string& value, const Names& g
 }
 
 spdlog::level::level_enum read_log_level() {
-  constexpr std::array<std::string_view, 7> names{"trace", "debug", "info", "warn", "error", "critical", "off"};
+  constexpr std::array<std::string_view, 7> names{"trace", "debug",    "info", "warn",
+                                                  "error", "critical", "off"};
   static_assert(names.size() == spdlog::level::n_levels);
   spdlog::level::level_enum level = spdlog::level::off;
   for (const std::string& word : words(variable("CAPSTAN_LOG"))) {

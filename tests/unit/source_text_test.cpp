@@ -19,7 +19,7 @@ std::string utf16(std::u16string_view text, bool big_endian) {
   return bytes;
 }
 
-void expect_refused(std::string_view text, const std::string& reason) {
+void expect_not_text(std::string_view text, const std::string& reason) {
   EXPECT_THAT([&] { return normalize_source(text); }, is_refused(Errc::invalid_program, reason));
 }
 
@@ -53,18 +53,18 @@ TEST(NormalizeSource, ConvertsUtf16OfEitherByteOrder) {
 }
 
 TEST(NormalizeSource, RefusesBrokenUtf16) {
-  expect_refused(utf16(u"x", false) + 'y', "half a character at byte 4");
+  expect_not_text(utf16(u"x", false) + 'y', "half a character at byte 4");
   for (const std::u16string& text :
        {std::u16string{0xD800}, std::u16string{0xDC00}, std::u16string{0xD800, u'x'}}) {
-    expect_refused(utf16(text, true), "half a character");
+    expect_not_text(utf16(text, true), "half a character");
   }
 }
 
 TEST(NormalizeSource, DropsATrailingNulAndRefusesAnyOther) {
   EXPECT_EQ(normalize_source("int x;\0"sv), "int x;");
-  expect_refused("a\nb\0c"sv, "line 2, so it is not OpenCL C text");
-  expect_refused("a\0\0"sv, "not OpenCL C text");
-  expect_refused(utf16(u"a\0b"sv, false), "not OpenCL C text");
+  expect_not_text("a\nb\0c"sv, "line 2, so it is not OpenCL C text");
+  expect_not_text("a\0\0"sv, "not OpenCL C text");
+  expect_not_text(utf16(u"a\0b"sv, false), "not OpenCL C text");
 }
 
 TEST(SelfContained, HoldsForOrdinarySource) {

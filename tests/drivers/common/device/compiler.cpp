@@ -46,10 +46,12 @@ Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
     return clGetKernelArgInfo(kernel, index, name, output...);
   };
   Parameter parameter;
-  parameter.name = query_text(about, CL_KERNEL_ARG_NAME);
-  parameter.type_name = query_text(about, CL_KERNEL_ARG_TYPE_NAME);
-  parameter.type_qualifiers = query<cl_kernel_arg_type_qualifier>(about, CL_KERNEL_ARG_TYPE_QUALIFIER);
-  switch (query<cl_kernel_arg_address_qualifier>(about, CL_KERNEL_ARG_ADDRESS_QUALIFIER)) {
+  parameter.name = query_text(about, cl_kernel_arg_info{CL_KERNEL_ARG_NAME});
+  parameter.type_name = query_text(about, cl_kernel_arg_info{CL_KERNEL_ARG_TYPE_NAME});
+  parameter.type_qualifiers =
+      query<cl_kernel_arg_type_qualifier>(about, cl_kernel_arg_info{CL_KERNEL_ARG_TYPE_QUALIFIER});
+  switch (
+      query<cl_kernel_arg_address_qualifier>(about, cl_kernel_arg_info{CL_KERNEL_ARG_ADDRESS_QUALIFIER})) {
     case CL_KERNEL_ARG_ADDRESS_GLOBAL:
       parameter.kind = ArgumentKind::global;
       break;
@@ -73,8 +75,9 @@ KernelSignature describe_kernel(const Pocl& pocl, cl_program program, const std:
   KernelSignature signature;
   signature.name = name;
   signature.attributes = query_text(clGetKernelInfo, kernel.get(), cl_kernel_info{CL_KERNEL_ATTRIBUTES});
-  signature.required_group_size = query<Size3>(about_groups, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  signature.local_bytes = query<cl_ulong>(about_groups, CL_KERNEL_LOCAL_MEM_SIZE);
+  signature.required_group_size =
+      query<Size3>(about_groups, cl_kernel_work_group_info{CL_KERNEL_COMPILE_WORK_GROUP_SIZE});
+  signature.local_bytes = query<cl_ulong>(about_groups, cl_kernel_work_group_info{CL_KERNEL_LOCAL_MEM_SIZE});
   const auto count = query<cl_uint>(clGetKernelInfo, kernel.get(), cl_kernel_info{CL_KERNEL_NUM_ARGS});
   for (cl_uint index = 0; index < count; ++index) {
     signature.parameters.push_back(describe_parameter(kernel.get(), index));

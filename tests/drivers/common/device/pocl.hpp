@@ -34,7 +34,7 @@ T query(Query function, Arguments... arguments) {
 template <class Query, class... Arguments>
 std::string query_text(Query function, Arguments... arguments) {
   std::size_t size = 0;
-  if (function(arguments..., 0, nullptr, &size) != CL_SUCCESS || size == 0) return {};
+  if (function(arguments..., std::size_t{0}, nullptr, &size) != CL_SUCCESS || size == 0) return {};
   std::string text(size, '\0');
   check(function(arguments..., size, text.data(), nullptr), "a query");
   text.pop_back();
