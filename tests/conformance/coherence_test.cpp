@@ -1,6 +1,6 @@
 // The rule for host and shared memory: the host may touch it once every command that may reach it has been
 // waited for, and inside a callback ordered after those commands.
-#include "support/fixture.hpp"
+#include "support/coherence_case.hpp"
 #include "support/gates.hpp"
 
 #include <algorithm>
@@ -8,33 +8,7 @@
 namespace capstan::conformance {
 namespace {
 
-class Coherence : public Case {
- protected:
-  /// Runs `body` for both kinds that the host can touch and every route, with a new array of zeros.
-  void for_each_shape(const std::function<void(const Allocation<Word>&, Route)>& body) {
-    for (const MemoryKind each : {MemoryKind::host, MemoryKind::shared}) {
-      for (const auto& [route, name] : {std::pair{Route::argument, "as an argument"},
-                                        {Route::listed, "through also_reaches"},
-                                        {Route::any, "through Reach::any"}}) {
-        SCOPED_TRACE(std::string{each == MemoryKind::host ? "host memory " : "shared memory "} + name);
-        kind = each;
-        body(make_words(kind, 0), route);
-        device.finish();
-      }
-    }
-  }
-
-  /// A callback that expects each word to be `expected`, and then adds `amount`.
-  static auto check_then_add(std::span<Word> words, Word expected, Word amount) {
-    return [=] {
-      EXPECT_TRUE(all_are(words, expected));
-      add_on_host(words, amount);
-    };
-  }
-
-  MemoryKind kind = MemoryKind::shared;  ///< Of the current shape.
-  const Queue other{device};
-};
+using Coherence = CoherenceCase;
 
 TEST_F(Coherence, AfterAnyWaitTheHostSeesTheKernelAndTheNextKernelSeesTheHost) {
   for_each_shape([&](const auto& words, Route route) {
@@ -203,140 +177,6 @@ TEST_F(Coherence, MemoryAllocatedAfterALaunchWasSubmittedStaysWithTheHost) {
   });
 }
 
-TEST_F(Coherence, AWaitOnOneQueueLeavesAnotherQueueItsMemory) {
-  for_each_shape([&](const auto& words, Route route) {
-    add(queue, words, 1, route);
-    other.wait(queue.record());
-    Hold hold{other};
-    add(other, words, 10, route);
-    queue.finish();
-    hold.release();
-    other.finish();
-    EXPECT_TRUE(all_are(words, 11));
-  });
-}
-
-TEST_F(Coherence, TwoQueuesWorkOnHalvesOfOneAllocation) {
-  for_each_shape([&](const auto& words, Route route) {
-    for (int round = 0; round < 10; ++round) {
-      add(queue, words.span().first(length / 2), 1, route);
-      add(other, words.span().last(length / 2), 1, route);
-      other.flush();
-      queue.finish();
-    }
-    other.finish();
-    EXPECT_TRUE(all_are(words, 10));
-  });
-}
-
-TEST_F(Coherence, AWaitCoversWhatItsQueueWaitedForThroughOtherQueues) {
-  const Queue third{device};
-  for_each_shape([&](const auto& words, Route route) {
-    for (const WayToWait& way : ways_to_wait) {
-      SCOPED_TRACE(way.name);
-      std::ranges::fill(words, 41);
-      add(queue, words, 1, route);
-      other.wait(queue.record());
-      third.wait(other.record());
-      way.wait(third);
-      EXPECT_TRUE(all_are(words, 42));
-    }
-  });
-}
-
-TEST_F(Coherence, ACallbackSeesTheWorkOfOtherQueuesThatItIsOrderedAfter) {
-  const Queue third{device};
-  for_each_shape([&](const auto& words, Route route) {
-    const auto more = make_words(kind, 5);
-    Event first;
-    Event second;
-    add(queue, words, 1, route, {.signal = &first});
-    add(third, more, 1, route, {.signal = &second});
-    other.callback(check_then_add(words, 1, 10), {.after = {first, second}});
-    other.callback(check_then_add(more, 6, 10));
-    other.finish();
-    EXPECT_TRUE(all_are(words, 11));
-    EXPECT_TRUE(all_are(more, 16));
-  });
-}
-
-TEST_F(Coherence, APingPongBetweenKernelsAndCallbacksMayBeSubmittedFarAhead) {
-  constexpr Word rounds = 40;
-  for_each_shape([&](const auto& words, Route route) {
-    Hold hold{queue};
-    Event turn;
-    for (Word round = 0; round < rounds; ++round) {
-      add(queue, words, 1, route, {.after = {turn}, .signal = &turn});
-      other.callback(check_then_add(words, round * 3 + 1, 2), {.after = {turn}, .signal = &turn});
-    }
-    hold.release();
-    turn.wait();
-    EXPECT_TRUE(all_are(words, rounds * 3));
-  });
-}
-
-TEST_F(Coherence, ACallbackWorksOnOneBufferWhileAKernelWorksOnTheOther) {
-  constexpr Word rounds = 30;
-  const std::array buffers{make_words(kind, 0), make_words(kind, 0)};
-  std::array<Event, 2> turns;
-  for (Word step = 0; step < 2 * rounds; ++step) {
-    Event& turn = turns[step % 2];
-    add(queue, buffers[step % 2], 1, Route::argument, {.after = {turn}, .signal = &turn});
-    other.callback(check_then_add(buffers[step % 2], step / 2 * 3 + 1, 2),
-                   {.after = {turn}, .signal = &turn});
-  }
-  other.finish();
-  for (const auto& buffer : buffers) EXPECT_TRUE(all_are(buffer, rounds * 3));
-}
-
-TEST_F(Coherence, AHeldQueueHoldsUpNoOtherQueueThatUsesTheSameMemory) {
-  for_each_obstacle([&](Obstacle obstacle) {
-    for_each_shape([&](const auto& words, Route route) {
-      Hold hold{queue, obstacle};
-      add(queue, words, 1, route);
-      queue.flush();
-      add(other, words, 10, route);
-      other.callback([] {});
-      other.finish();
-      EXPECT_TRUE(all_are(read(words), 10));
-      hold.release();
-      queue.finish();
-      EXPECT_TRUE(all_are(words, 11));
-    });
-  });
-}
-
-TEST_F(Coherence, AHeldQueueKeepsNoUnrelatedMemoryFromTheHost) {
-  for_each_obstacle([&](Obstacle obstacle) {
-    const auto held = make_words(kind, 0);
-    const auto words = make_words(kind, 0);
-    add(queue, words, 1);
-    const Event before_the_hold = queue.record();
-    Hold hold{queue, obstacle};
-    add(queue, held, 1);
-    add(other, words, 1, Route::listed, {.after = {before_the_hold}});
-    other.callback(check_then_add(words, 2, 1));
-    add(other, words, 1);
-    other.finish();
-    EXPECT_TRUE(all_are(words, 4));
-    hold.release();
-    queue.finish();
-    EXPECT_TRUE(all_are(held, 1));
-  });
-}
-
-TEST_F(Coherence, ACallbackThatWaitsForAnotherQueueSeesItsWork) {
-  for_each_shape([&](const auto& words, Route route) {
-    queue.callback([&] {
-      add(other, words, 1, route);
-      other.finish();
-      check_then_add(words, 1, 10)();
-    });
-    queue.finish();
-    EXPECT_TRUE(all_are(words, 11));
-  });
-}
-
 TEST_F(Coherence, EveryThreadThatWaitsForOneEventSeesItsMemory) {
   for_each_shape([&](const auto& words, Route route) {
     add(queue, words, 42, route);
@@ -345,14 +185,6 @@ TEST_F(Coherence, EveryThreadThatWaitsForOneEventSeesItsMemory) {
       poll_until([&] { return done.query(); });
       EXPECT_TRUE(all_are(words, 42));
     });
-  });
-}
-
-TEST_F(Coherence, DeviceFinishReturnsTheMemoryOfADroppedQueue) {
-  for_each_shape([&](const auto& words, Route route) {
-    add(Queue{device}, words, 42, route);
-    device.finish();
-    EXPECT_TRUE(all_are(words, 42));
   });
 }
 

@@ -97,6 +97,61 @@ TEST_F(DriverFailures, EveryWaitReportsALaunchThatFailedAsItRan) {
   }
 }
 
+TEST_F(DriverFailures, AFailedLaunchAtTheEndOfAQueueIsReportedOnce) {
+  Event failed;
+  simulator->fail_next_launch();
+  add(queue, words, 1, Route::argument, {.signal = &failed});
+  EXPECT_ERROR(Errc::execution_failed, queue.finish());
+  for (const WayToWait& way : ways_to_wait) EXPECT_NO_THROW(way.wait(queue)) << way.name;
+  queue.callback([&] { add_on_host(words, 2); });
+  queue.finish();
+  EXPECT_TRUE(all_are(words, 42));
+  EXPECT_ERROR(Errc::execution_failed, failed.wait());
+}
+
+TEST_F(DriverFailures, AFailedLaunchFailsTheQueueOfACommandThatWaitsForIt) {
+  const Queue other{device};
+  for (const WayToWait& way : ways_to_wait) {
+    SCOPED_TRACE(way.name);
+    Event failed;
+    Word result = 0;
+    simulator->fail_next_launch();
+    add(queue, words, 1, Route::argument, {.signal = &failed});
+    other.copy(&result, words.data(), 1, {.after = {failed}});
+    EXPECT_ERROR(Errc::execution_failed, way.wait(other));
+    EXPECT_ERROR(Errc::execution_failed, failed.wait());
+    EXPECT_TRUE(is_usable(other));
+    EXPECT_TRUE(all_are(words, 40));
+  }
+}
+
+TEST_F(DriverFailures, AFailedLaunchThatOtherCommandsFollowIsReportedByItsEventAlone) {
+  Event failed;
+  simulator->fail_next_launch();
+  add(queue, words, 1, Route::argument, {.signal = &failed});
+  add(queue, words, 2);
+  EXPECT_NO_THROW(queue.finish());
+  EXPECT_ERROR(Errc::execution_failed, failed.wait());
+  EXPECT_TRUE(all_are(words, 42));
+  EXPECT_TRUE(is_usable(queue));
+}
+
+TEST_F(DriverFailures, ACommandThatTheDriverRefusesMidwayFailsTheNextWaitAndReturnsItsMemory) {
+  constexpr std::size_t rows = 400;
+  constexpr std::size_t copied_rows = 200;
+  constexpr Pitch pitch{2 * sizeof(Word)};
+  const auto source = make_words(MemoryKind::device, 42, 2 * rows);
+  const auto target = make_words(MemoryKind::shared, 0, 2 * rows);
+  Event failed;
+  simulator->fail_call("clEnqueueSVMMemcpy", copied_rows + 1, out_of_resources);
+  queue.copy_region(target.data(), pitch, source.data(), pitch, {sizeof(Word), rows}, {.signal = &failed});
+  EXPECT_ERROR_SAYING(Errc::driver_error, "clEnqueueSVMMemcpy", queue.finish());
+  EXPECT_ERROR(Errc::driver_error, failed.wait());
+  for (std::size_t row = 0; row < rows; ++row)
+    ASSERT_EQ(target[2 * row], row < copied_rows ? 42U : 0U) << row;
+  EXPECT_TRUE(is_usable(queue));
+}
+
 TEST_F(DriverFailures, ALostDeviceWakesEveryWaiterAndRefusesWork) {
   for (const WayToWait& way : ways_to_wait) {
     SCOPED_TRACE(way.name);

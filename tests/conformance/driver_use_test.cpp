@@ -2,6 +2,8 @@
 #include "support/fixture.hpp"
 #include "support/gates.hpp"
 
+#include <algorithm>
+
 namespace capstan::conformance {
 namespace {
 
@@ -124,6 +126,30 @@ TEST_F(DriverUse, AQueueThatIsWaitedForKeepsNoPileOfEvents) {
       << simulator->live_objects().describe();
 }
 
+TEST_F(DriverUse, ABacklogBehindACallbackTakesUserEventsOnlyAtItsStartAndRunsInOrder) {
+  const auto quirks = device.quirks();
+  if (std::ranges::count(quirks, "host_held_callbacks", &Quirk::name) != 0)
+    GTEST_SKIP() << "needs user events";
+  const auto user_events_for = [&](Word rounds) {
+    const auto word = make_words(MemoryKind::device, 0, 1);
+    const std::uint64_t before = simulator->calls("clCreateUserEvent");
+    Word copied = 0;
+    Word callbacks = 0;
+    Hold hold{queue, Obstacle::callback};
+    for (Word round = 1; round <= rounds; ++round) {
+      queue.fill(word.data(), round, 1);
+      queue.copy(&copied, word.data(), 1);
+      queue.callback([&] { EXPECT_EQ(copied, ++callbacks); });
+    }
+    hold.release();
+    queue.finish();
+    EXPECT_EQ(callbacks, rounds);
+    return simulator->calls("clCreateUserEvent") - before;
+  };
+  EXPECT_GE(user_events_for(2), 2U);
+  EXPECT_LE(user_events_for(2000), 10U);
+}
+
 TEST_F(DriverUse, OutOfMemoryTrimsThePoolsAndThenThrowsWithNothingLost) {
   constexpr std::size_t large = std::size_t{32} << 20U;
   const auto words = make_words(MemoryKind::shared, 40);
@@ -142,6 +168,20 @@ TEST_F(DriverUse, OutOfMemoryTrimsThePoolsAndThenThrowsWithNothingLost) {
   EXPECT_TRUE(all_are(words, 42));
   kept.reset();
   EXPECT_EQ(device.allocate<char>(large, MemoryKind::host).size(), large);
+}
+
+TEST_F(DriverUse, AnAllocationWaitsForMemoryThatWasFreedInFrontOfAHold) {
+  constexpr std::size_t large = std::size_t{32} << 20U;
+  simulator->set_memory_limit(simulator->allocated_bytes() + large * 3 / 2);
+  for_each_obstacle([&](Obstacle obstacle) {
+    auto bytes = device.allocate<char>(large);
+    for (int round = 0; round < 4; ++round) queue.fill(bytes.data(), 'x', large);
+    bytes.reset();
+    Hold hold{queue, obstacle};
+    EXPECT_NO_THROW(bytes = device.allocate<char>(large));
+    hold.release();
+    queue.finish();
+  });
 }
 
 TEST_F(DriverUse, ASmallAllocationSucceedsWhenAWholeSlabWouldNot) {

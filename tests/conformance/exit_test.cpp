@@ -1,13 +1,14 @@
 // Each scenario leaves something behind when its process exits. The exit must neither hang nor crash.
+#include "support/fixture.hpp"
 #include "support/gates.hpp"
 #include "support/scenario.hpp"
 #include "support/store_program.hpp"
-#include "support/workbench.hpp"
 
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 namespace capstan::conformance {
 namespace {
@@ -18,14 +19,14 @@ struct Globals {
   Globals(const Globals&) = delete;
   Globals& operator=(const Globals&) = delete;
   ~Globals() {
-    if (finishes) error_of([this] { bench->queue.finish(); });
+    if (last_act) last_act();
   }
 
   std::optional<Workbench> bench;
   Allocation<Word> words;
   std::optional<Event> event;
   std::optional<UserEvent> never;
-  bool finishes = false;
+  std::function<void()> last_act;
 } globals;
 
 void submit_work(Workbench& bench, const Allocation<Word>& words) {
@@ -43,6 +44,12 @@ Workbench& fill_globals() {
 }
 
 void must_not_run() { std::puts("a late callback ran"); }
+
+/// GoogleTest may be gone by then, so a failure is told through the output.
+void expect_cancelled(const std::function<void()>& action) {
+  const std::optional<Error> error = error_of(action);
+  if (!error || error->code() != Errc::cancelled) std::puts(error ? error->what() : "nothing was thrown");
+}
 
 SCENARIO(work_pending) {
   Workbench bench{fresh_device()};
@@ -72,7 +79,28 @@ SCENARIO(finish_in_destructor) {
   Workbench& bench = fill_globals();
   bench.queue.wait(globals.never.emplace());
   submit_work(bench, globals.words);
-  globals.finishes = true;
+  globals.last_act = [] { error_of([] { globals.bench->queue.finish(); }); };
+}
+
+SCENARIO(submit_in_destructor) {
+  Workbench& bench = fill_globals();
+  bench.kernel("add");
+  globals.last_act = [&bench, simulator = sim::Control::find()] {
+    const auto calls = [&] { return simulator != nullptr ? simulator->total_calls() : 0; };
+    const std::uint64_t before = calls();
+    expect_cancelled([&] { static_cast<void>(bench.device.allocate<Word>(length, MemoryKind::shared)); });
+    expect_cancelled([&] { bench.add(bench.queue, globals.words, 1); });
+    if (calls() != before) std::puts("the driver was called");
+  };
+}
+
+SCENARIO(join_waiter_of_user_event) {
+  const Workbench& bench = fill_globals();
+  static std::jthread waiter;
+  static const UserEvent dropped_before_the_join;
+  const Event event = dropped_before_the_join;
+  bench.queue.callback(must_not_run, {.after = {event}});
+  waiter = std::jthread{[event] { expect_cancelled([&] { event.wait(); }); }};
 }
 
 SCENARIO(behind_blocked_callback) {
@@ -118,6 +146,8 @@ TEST(Exit, MainReturnsWithHandlesInGlobalsOlderThanCapstan) { expect_clean_exit(
 TEST(Exit, MainReturnsWithWorkBehindAnUnsignalledUserEvent) { expect_clean_exit(behind_user_event); }
 TEST(Exit, MainReturnsWithWorkBehindABlockedCallback) { expect_clean_exit(behind_blocked_callback); }
 TEST(Exit, AGlobalsDestructorWaitsForWorkThatCanNeverRun) { expect_clean_exit(finish_in_destructor); }
+TEST(Exit, AGlobalsDestructorIsRefusedWorkWithoutADriverCall) { expect_clean_exit(submit_in_destructor); }
+TEST(Exit, DroppingAStaticUserEventWakesItsWaiter) { expect_clean_exit(join_waiter_of_user_event); }
 TEST(Exit, ACallbackCallsExit) { expect_clean_exit(exit_in_callback, 7); }
 
 // PoCL compiles a kernel at its first launch, on its own thread, with a compiler that exit tears down.

@@ -143,6 +143,19 @@ TEST_F(Failures, DeviceFinishFinishesEveryQueueBeforeItThrowsADroppedQueuesFailu
   EXPECT_NO_THROW(device.finish());
 }
 
+TEST_F(Failures, DeviceFinishDoesNotRepeatADroppedQueuesFailureThatItsEventReported) {
+  Event failed;
+  {
+    const Queue dropped{device};
+    dropped.callback(throw_boom, {.signal = &failed});
+    // This ends the dropped queue's work, but reports only the other queue's failure.
+    queue.wait(failed);
+    EXPECT_ERROR(Errc::callback_failed, queue.finish());
+  }
+  EXPECT_ERROR_SAYING(Errc::callback_failed, "boom", failed.wait());
+  EXPECT_NO_THROW(device.finish());
+}
+
 TEST_F(Failures, AnUncaughtDeadlockErrorFailsTheCallback) {
   queue.callback([&] { queue.finish(); });
   const Error error = error_of([&] { queue.finish(); }).value();

@@ -125,6 +125,38 @@ TEST_F(Launches, OneAllocationMayBePassedTwice) {
   EXPECT_TRUE(all_are(words, 8));
 }
 
+TEST_F(Launches, TheEndOfAnAllocationReachesItAndNotTheNextOne) {
+  const auto first = make_words(MemoryKind::shared, 40);
+  auto next = make_words(MemoryKind::shared, 6);
+  queue.launch(kernel("add_before"), {.global = length, .reach = Reach::arguments}, first.end(), Word{2});
+  queue.flush();
+  add_on_host(next, 1);
+  queue.finish();
+  EXPECT_TRUE(all_are(first, 42));
+  EXPECT_TRUE(all_are(next, 7));
+
+  Word* freed = next.data();
+  next.reset();
+  expect_refused(Errc::invalid_pointer, kernel("add"), {.global = length}, freed, Word{1});
+}
+
+TEST_F(Launches, TheEndOfTheLastAllocationInASlabMayBePassed) {
+  const USMPool pool{device};
+  std::vector<Allocation<Word>> all;
+  const auto allocate = [&] {
+    all.emplace_back(pool.allocate<Word>(length), length);
+    return pool.stats().reserved_bytes;
+  };
+  const std::size_t one_slab = allocate();
+  while (allocate() == one_slab) {
+  }
+  const Allocation<Word>& last = all[all.size() - 2];
+  queue.fill(last.data(), 40, length);
+  queue.launch(kernel("add_before"), {.global = length, .reach = Reach::arguments}, last.end(), Word{2});
+  queue.finish();
+  EXPECT_TRUE(all_are(read(last), 42));
+}
+
 TEST_F(Launches, ThreadsLaunchOneKernelWithTheirOwnArguments) {
   constexpr Word rounds = 200;
   on_threads(6, [&](unsigned thread) {

@@ -4,6 +4,8 @@ kernel void nothing(void) {}
 
 kernel void add(global uint* data, uint amount) { data[get_global_id(0)] += amount; }
 
+kernel void add_before(global uint* end, uint amount) { *(end - 1 - get_global_id(0)) += amount; }
+
 // The order of two calls shows in the result.
 kernel void mix_in(global uint* out, global const uint* in) {
   const size_t i = get_global_id(0);

@@ -77,7 +77,7 @@ void on_threads(unsigned count, const std::function<void(unsigned)>& body) {
   for (unsigned index = 0; index < count; ++index) {
     threads.emplace_back([&, index] {
       start.wait();
-      EXPECT_NO_THROW(body(index));
+      body(index);
     });
   }
   start.open();

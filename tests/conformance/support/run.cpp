@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <exception>
 #include <future>
 #include <thread>
 
@@ -35,12 +36,30 @@ class Watchdog final : public testing::EmptyTestEventListener {
   std::thread thread_;
 };
 
+/// Ends the run at an exception that a case did not expect. Unwinding the case instead would leave its gates
+/// shut, and free the locals that its pending callbacks and copies use.
+[[noreturn]] void fail_without_unwinding() {
+  try {
+    if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
+    std::abort();
+  } catch (const std::exception& error) {
+    ADD_FAILURE() << "unexpected exception: " << error.what();
+  } catch (...) {
+    ADD_FAILURE() << "unexpected exception";
+  }
+  std::puts("[ STOPPED  ] pass --gtest_catch_exceptions=1 to run the later cases as well");
+  std::fflush(stdout);
+  std::_Exit(1);
+}
+
 }  // namespace
 
 int run(int argc, char** argv) {
   if (const std::string_view argument = argc == 2 ? argv[1] : ""; argument.starts_with(Scenario::flag)) {
     return Scenario::run_here(argument.substr(Scenario::flag.size()));
   }
+  GTEST_FLAG_SET(catch_exceptions, false);
+  std::set_terminate(fail_without_unwinding);
   testing::InitGoogleTest(&argc, argv);
   testing::UnitTest::GetInstance()->listeners().Append(new Watchdog);
   return RUN_ALL_TESTS();
