@@ -44,8 +44,9 @@ bool Completion::wait_for_driver(Deadline deadline) {
     return events_.end->wait(deadline);
   } catch (const Error& error) {
     if (!ends_command(error)) throw;
-    point_.timeline->faults().add(point_.position, error);
     const Lock lock{mutex_};
+    if (failed_.load()) return true;  // Another waiter has recorded it.
+    point_.timeline->faults().add(point_.position, error);
     failure_ = error;
     failed_.store(true);
     return true;

@@ -57,7 +57,7 @@ class Completion {
   Events events_;
   std::atomic<bool> observed_{false};
   std::atomic<bool> failed_{false};
-  mutable Mutex mutex_;
+  mutable Mutex mutex_{Rank::lane};
   std::optional<Error> failure_;
 };
 using CompletionPtr = std::shared_ptr<Completion>;

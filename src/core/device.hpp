@@ -29,8 +29,10 @@ class Device {
 
   /// Whether kernels on this device can use memory of this kind that `owner` allocated.
   [[nodiscard]] bool can_reach(const Device& owner, MemoryKind kind) const noexcept {
-    return &owner.context_ == &context_ &&
-           (kind != MemoryKind::device || &owner.hardware().root() == &hardware().root());
+    if (&owner.context_ != &context_) return false;
+    if (kind == MemoryKind::host || &owner.hardware().root() == &hardware().root()) return true;
+    return kind == MemoryKind::shared && info().capabilities.shared_across_devices &&
+           owner.info().capabilities.shared_across_devices;
   }
 
   [[nodiscard]] std::shared_ptr<Pool> default_pool(MemoryKind kind);

@@ -1,7 +1,9 @@
 #include "core/lane.hpp"
 
+#include "backends/teardown.hpp"
 #include "core/fail.hpp"
 #include "core/log.hpp"
+#include "core/process_exit.hpp"
 #include "core/retry.hpp"
 #include "core/workers.hpp"
 
@@ -59,8 +61,10 @@ void Lane::drain() {
     }
   } catch (const std::exception& error) {
     // A gate stays closed, so whoever waits behind it must be told.
-    log().error("a queue is lost: {:?}", error.what());
-    timeline_->halt(core::error(Errc::device_lost, "the queue is lost: {}", error.what()));
+    log().error("a queue halts: {:?}", error.what());
+    timeline_->halt(backend::exiting.load()
+                        ? exit_error()
+                        : core::error(Errc::device_lost, "the queue is lost: {}", error.what()));
     const Lock lock{mutex_};
     is_running_ = false;
     stopped_.notify_all();
@@ -73,6 +77,8 @@ bool Lane::run(Step& step) {
   std::optional<Error> failure;
   if (step.ready != nullptr) failure = await(*step.ready, step.is_callback);
   const bool is_skipped = failure && step.is_callback;
+  // The timeline has the driver's failure already. Only a callback that it costs is news.
+  if (failure && !is_skipped && step.ready->driver_failure()) failure.reset();
   if (Completion* awaited = step.awaited.completion.get()) {
     // Later waits on this queue bring only its own context's memory to the host.
     const std::optional<Error> theirs = await(*awaited, !awaited->shares_context(*step.ready->device()));
@@ -99,9 +105,9 @@ std::optional<Error> Lane::await(Completion& completion, bool for_host) {
     retry([&] { return for_host ? completion.wait(backend::forever) : completion.reach(backend::forever); });
     return completion.driver_failure();
   } catch (const Error& error) {
+    if (error.code() == Errc::cancelled) throw;  // The process is exiting.
     // As for `insist`, any other lasting failure means that the device, and its work, is gone.
-    const bool may_run = error.code() == Errc::out_of_memory || error.code() == Errc::cancelled;
-    if (may_run && completion.is_released() && !completion.point().is_reached()) throw;
+    if (error.code() == Errc::out_of_memory && !completion.point().is_reached()) throw;
     return error;
   }
 }

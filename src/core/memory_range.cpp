@@ -26,8 +26,8 @@ void check_reach(const Device& device, const Block& block, const void* pointer, 
   check_context(device, block, pointer, role);
   if (!device.can_reach(*block.device, block.kind)) {
     fail(Errc::invalid_pointer,
-         "{} {} is device memory of another device; copy it over, or use host or shared memory", role,
-         pointer);
+         "{} {} is {} memory of another device, which this one cannot reach; use host memory, or copy it",
+         role, pointer, to_string(block.kind));
   }
 }
 

@@ -109,6 +109,14 @@ TEST_F(DriverFailures, AFailedLaunchAtTheEndOfAQueueIsReportedOnce) {
   EXPECT_ERROR(Errc::execution_failed, failed.wait());
 }
 
+TEST_F(DriverFailures, AFailedLaunchOfADroppedQueueIsReportedOnce) {
+  Event failed;
+  simulator->fail_next_launch();
+  add(Queue{device}, words, 1, Route::argument, {.signal = &failed});
+  EXPECT_ERROR(Errc::execution_failed, failed.wait());
+  EXPECT_NO_THROW(device.finish());
+}
+
 TEST_F(DriverFailures, AFailedLaunchFailsTheQueueOfACommandThatWaitsForIt) {
   const Queue other{device};
   for (const WayToWait& way : ways_to_wait) {

@@ -103,6 +103,20 @@ SCENARIO(join_waiter_of_user_event) {
   waiter = std::jthread{[event] { expect_cancelled([&] { event.wait(); }); }};
 }
 
+SCENARIO(drop_user_event_in_destructor) {
+  fill_globals();
+  static const struct Late {
+    ~Late() {
+      const Queue& queue = globals.bench->queue;
+      {
+        const UserEvent dropped;
+        queue.callback(must_not_run, {.after = {dropped}});
+      }
+      expect_cancelled([&] { queue.finish(); });
+    }
+  } late;
+}
+
 SCENARIO(behind_blocked_callback) {
   Workbench& bench = fill_globals();
   const Gate entered;
@@ -148,6 +162,9 @@ TEST(Exit, MainReturnsWithWorkBehindABlockedCallback) { expect_clean_exit(behind
 TEST(Exit, AGlobalsDestructorWaitsForWorkThatCanNeverRun) { expect_clean_exit(finish_in_destructor); }
 TEST(Exit, AGlobalsDestructorIsRefusedWorkWithoutADriverCall) { expect_clean_exit(submit_in_destructor); }
 TEST(Exit, DroppingAStaticUserEventWakesItsWaiter) { expect_clean_exit(join_waiter_of_user_event); }
+TEST(Exit, WorkBehindAUserEventDroppedInADestructorNeverStarts) {
+  expect_clean_exit(drop_user_event_in_destructor);
+}
 TEST(Exit, ACallbackCallsExit) { expect_clean_exit(exit_in_callback, 7); }
 
 // PoCL compiles a kernel at its first launch, on its own thread, with a compiler that exit tears down.

@@ -16,6 +16,7 @@ TEST_F(TwoDevices, AContextKeepsTheirOrder) {
 
 TEST_F(TwoDevices, TakeTurnsOnHostAndSharedMemory) {
   for (const MemoryKind kind : {MemoryKind::host, MemoryKind::shared}) {
+    if (kind == MemoryKind::shared && !second->device.capabilities().shared_across_devices) continue;
     for (const Route route : {Route::argument, Route::listed, Route::any}) {
       const auto words = first->make_words(kind, 0);
       Event turn;

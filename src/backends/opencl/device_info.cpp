@@ -31,13 +31,14 @@ bool has(const DeviceCapabilities& capabilities, std::string_view extension) {
   return std::ranges::find(capabilities.extensions, extension) != capabilities.extensions.end();
 }
 
+bool has_usm(cl_device_id device, cl_device_info kind) {
+  return (get<cl_bitfield>(device, kind) & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
+}
+
 bool has_all_usm_kinds(cl_device_id device) {
-  constexpr std::array<cl_device_info, 3> kinds{CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL,
-                                                CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL,
-                                                CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL};
-  return std::ranges::all_of(kinds, [&](cl_device_info kind) {
-    return (get<cl_bitfield>(device, kind) & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
-  });
+  return has_usm(device, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL) &&
+         has_usm(device, CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL) &&
+         has_usm(device, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 }
 
 MemoryModel memory_model(cl_device_id device, const DeviceCapabilities& capabilities) {
@@ -68,6 +69,8 @@ DeviceCapabilities read_capabilities(cl_device_id device) {
   found.fp64 = has(found, "cl_khr_fp64");
   found.int64_atomics =
       has(found, "cl_khr_int64_base_atomics") && has(found, "cl_khr_int64_extended_atomics");
+  found.shared_across_devices = found.memory_model != MemoryModel::usm ||
+                                has_usm(device, CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
   found.queue_priority = has(found, "cl_khr_priority_hints");
   found.partition = can_partition(device, CL_DEVICE_PARTITION_EQUALLY);
   return found;

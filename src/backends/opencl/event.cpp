@@ -25,12 +25,12 @@ struct Event::Alarm {
 
 bool Event::wait(Deadline deadline) {
   if (complete_.load(std::memory_order_acquire)) return true;
-  if (deadline == forever) {
-    block();  // It flushes by itself.
-  } else {
+  if (deadline != forever) {
     flush();
-    if (!poll() && (deadline == at_once || !block_until(deadline))) return false;
+    if (!poll() && (deadline == at_once || !sleep_until(deadline))) return false;
   }
+  // This flushes by itself. It is also a synchronisation point, which neither a poll nor a callback is.
+  block();
   complete_.store(true, std::memory_order_release);
   return true;
 }
@@ -72,15 +72,12 @@ void Event::block() {
   if (code != CL_SUCCESS && !poll()) fail_on(queue_.get(), to_error(api.clWaitForEvents.name, code));
 }
 
-bool Event::block_until(Deadline deadline) {
+bool Event::sleep_until(Deadline deadline) {
   const std::shared_ptr<Alarm> shared = alarm();
   std::unique_lock lock{shared->mutex};
   const bool rung = shared->changed.wait_until(lock, deadline, [&] { return shared->rung; });
   lock.unlock();
-  // A driver may call back just before it publishes the status, or well after.
-  if (!rung) return poll();
-  block();
-  return true;
+  return rung || poll();  // A driver may call back well after the command has ended.
 }
 
 std::shared_ptr<Event::Alarm> Event::alarm() {

@@ -29,7 +29,7 @@ class Event final : public backend::Event {
   void flush();
   bool poll();
   void block();
-  bool block_until(Deadline deadline);
+  bool sleep_until(Deadline deadline);
   std::shared_ptr<Alarm> alarm();
 
   SharedQueue queue_;
