@@ -23,7 +23,9 @@ class Range {
   [[nodiscard]] constexpr const std::size_t* begin() const noexcept { return values_.data(); }
   [[nodiscard]] constexpr const std::size_t* end() const noexcept { return values_.data() + dimensions_; }
 
-  friend constexpr bool operator==(const Range&, const Range&) = default;
+  friend constexpr bool operator==(const Range& a, const Range& b) noexcept {
+    return a.dimensions_ == b.dimensions_ && a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+  }
 
  private:
   std::array<std::size_t, 3> values_{};

@@ -21,7 +21,7 @@ class Command {
   [[nodiscard]] virtual std::shared_ptr<const Command> hold() const = 0;
 
   /// The lock that `issue` needs, which is taken before the queue's.
-  [[nodiscard]] virtual Mutex* guard() const noexcept { return nullptr; }
+  [[nodiscard]] virtual LaunchMutex* guard() const noexcept { return nullptr; }
 
   /// False if it may take many driver calls.
   [[nodiscard]] virtual bool is_single() const noexcept { return true; }

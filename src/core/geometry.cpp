@@ -11,8 +11,7 @@ namespace {
   return fmt::format("{{{}}}", fmt::join(range, ", "));
 }
 
-[[gnu::always_inline]] inline void check_dimensions(const Range& range, const Range& global,
-                                                    const char* name) {
+void check_dimensions(const Range& range, const Range& global, const char* name) {
   if (range.dimensions() != 0 && range.dimensions() != global.dimensions()) {
     fail(Errc::invalid_argument, "{} {} and global {} differ in their dimensions", name, show(range),
          show(global));

@@ -30,7 +30,7 @@ class Kernel::Launch final : public Command {
     return held;
   }
 
-  [[nodiscard]] Mutex* guard() const noexcept override { return &kernel_.mutex_; }
+  [[nodiscard]] LaunchMutex* guard() const noexcept override { return &kernel_.mutex_; }
 
  private:
   struct Saved {
@@ -73,18 +73,27 @@ void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Ar
     if (queue.device().get() != &device_) {
       fail(Errc::invalid_argument, "it was built for another device or context; build it for the queue's");
     }
-    backend::Geometry geometry{config.global, config.local, config.offset};
-    const bool has_work = complete_geometry(geometry, properties_, device_.info().properties);
-
-    const Lock lock{mutex_};
+    const LaunchLock lock{mutex_};
+    const Shape& shape = shape_for(config);
     check_local_memory(arguments_.bind(arguments));
     gather_reach(config);
     is_valid = true;
-    has_work ? queue.submit(Launch{*this, geometry}, footprint_, ties) : queue.mark(ties);
+    shape.has_work ? queue.submit(Launch{*this, shape.completed}, footprint_, ties) : queue.mark(ties);
   } catch (const Error& error) {
     if (is_valid) queue.undo_unmaps();
     throw within("kernel " + entry_.name, error);
   }
+}
+
+const Kernel::Shape& Kernel::shape_for(const LaunchConfig& config) {
+  if (!shape_ || shape_->asked.global != config.global || shape_->asked.local != config.local ||
+      shape_->asked.offset != config.offset) {
+    const backend::Geometry asked{config.global, config.local, config.offset};
+    backend::Geometry completed = asked;
+    const bool has_work = complete_geometry(completed, properties_, device_.info().properties);
+    shape_ = {asked, completed, has_work};
+  }
+  return *shape_;
 }
 
 void Kernel::check_local_memory(std::size_t argument_bytes) const {

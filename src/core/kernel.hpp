@@ -40,7 +40,15 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
     friend bool operator==(const Indirect&, const Indirect&) = default;
   };
 
+  /// Sizes that have been validated.
+  struct Shape {
+    backend::Geometry asked;
+    backend::Geometry completed;
+    bool has_work;
+  };
+
   // These need `mutex_`.
+  const Shape& shape_for(const LaunchConfig& config);
   void check_local_memory(std::size_t argument_bytes) const;
   void gather_reach(const LaunchConfig& config);
   void add_listed(const void* pointer);
@@ -53,7 +61,8 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   std::shared_ptr<backend::Kernel> driver_;
   const KernelProperties properties_;
 
-  Mutex mutex_{Rank::kernel};
+  LaunchMutex mutex_{Rank::kernel};
+  std::optional<Shape> shape_;  ///< Of the last launch.
   Arguments arguments_;
   Footprint
       footprint_;  ///< Of the launch in hand, as is `indirect_`. Members, so that they keep their capacity.

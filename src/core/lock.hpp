@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/inline_mutex.hpp"
+
 #include <cassert>
 #include <mutex>
 #include <shared_mutex>
@@ -48,6 +50,7 @@ struct RankedMutex {
   Native native{};
 };
 using Mutex = RankedMutex<std::mutex>;
+using LaunchMutex = RankedMutex<InlineMutex>;
 using SharedMutex = RankedMutex<std::shared_mutex>;
 
 /// Holds a ranked mutex for a scope.
@@ -65,6 +68,7 @@ class RankedLock {
   Guard guard_;
 };
 using Lock = RankedLock<std::unique_lock<std::mutex>>;
+using LaunchLock = RankedLock<std::lock_guard<InlineMutex>>;
 using ReadLock = RankedLock<std::shared_lock<std::shared_mutex>>;
 using WriteLock = RankedLock<std::unique_lock<std::shared_mutex>>;
 

@@ -40,7 +40,7 @@ struct Queue::Held {
 };
 
 void Queue::submit(const Command& command, const Footprint& footprint, const Ties& ties) {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   add_waits(ties);
   overtaken_ = signalled_;
   CompletionPtr completion = place(command, footprint, ties.signal != nullptr);
@@ -48,7 +48,7 @@ void Queue::submit(const Command& command, const Footprint& footprint, const Tie
 }
 
 void Queue::mark(const Ties& ties) {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   add_waits(ties);
   // A time needs a command of its own.
   if (ties.signal != nullptr)
@@ -58,25 +58,25 @@ void Queue::mark(const Ties& ties) {
 void Queue::callback(std::function<void()> function, const Ties& ties) {
   // Outlives the lock if it is refused.
   Step step{.action = [function = std::move(function)] { call_user(function); }, .is_callback = true};
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   add_waits(ties);
   add_step(step);
   if (ties.signal != nullptr) signal(ties, tail_, /*is_timed=*/false);
 }
 
 void Queue::flush() {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   timeline_->throw_if_halted();
   driver_->flush();
 }
 
 Record Queue::end(bool will_wait) {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   return make_record(tail(will_wait), /*is_timed=*/false);
 }
 
 void Queue::expect_wait(Position position) {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   if (position == end_.position && !timeline_->is_halted()) tail(/*for_host=*/true);
 }
 
@@ -194,9 +194,9 @@ bool Queue::must_hold(const Command& command, const Footprint& footprint, Positi
 }
 
 void Queue::replay(Held& held) {
-  std::optional<Lock> guard;
-  if (Mutex* mutex = held.command->guard()) guard.emplace(*mutex);
-  const Lock lock{mutex_};
+  std::optional<LaunchLock> guard;
+  if (LaunchMutex* mutex = held.command->guard()) guard.emplace(*mutex);
+  const LaunchLock lock{mutex_};
   if (last_held_ == &held) last_held_ = nullptr;
   try {
     issue_accepted(*held.command, held.footprint, held.point, held.waits, held.completion.get());

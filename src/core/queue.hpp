@@ -98,7 +98,7 @@ class Queue {
   const std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
   std::weak_ptr<Queue> handle_;
 
-  Mutex mutex_{Rank::queue};
+  LaunchMutex mutex_{Rank::queue};
   std::unique_ptr<backend::Queue> driver_;
   Point end_{timeline_, 0};
   std::vector<backend::EventPtr> waits_;  ///< For the next command's wait list.

@@ -52,7 +52,7 @@ Queue::~Queue() {
 void Queue::close() noexcept {
   const auto bequeath = [this] { device_->adopt_failures(timeline_); };
   quietly("closing a queue", [&] {
-    const Lock lock{mutex_};
+    const LaunchLock lock{mutex_};
     if (!end_.is_reached() && !timeline_->is_halted()) {
       Step step{.action = bequeath};
       if (insist([&] { add_step(step); })) return;
@@ -73,7 +73,7 @@ void Queue::catch_up(Deadline deadline) noexcept {
     const auto reach_probe = [&] {
       CompletionPtr probe;
       {
-        const Lock lock{mutex_};
+        const LaunchLock lock{mutex_};
         if (probe_ == nullptr || probe_->point().is_reached()) probe_ = tail(/*for_host=*/false);
         probe = probe_;
       }
@@ -95,7 +95,7 @@ void Queue::quiesce(Deadline for_callback, Deadline for_device) noexcept {
     } else {
       backend::EventPtr marker;
       {
-        const Lock lock{mutex_};
+        const LaunchLock lock{mutex_};
         driver_->marker({.signal = &marker});
       }
       marker->wait(for_device);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+
+namespace capstan::core {
+
+/// A mutex for the two locks of a launch. Uncontended, it takes one instruction each way where `std::mutex`
+/// makes a library call of some thirty. It has no condition variable.
+class InlineMutex {
+ public:
+  void lock() noexcept {
+    int expected = unlocked;
+    if (state_.compare_exchange_strong(expected, locked, std::memory_order_acquire)) return;
+    // Whoever gets it this way cannot know that no one else sleeps, and so leaves it marked.
+    while (state_.exchange(contended, std::memory_order_acquire) != unlocked)
+      futex(FUTEX_WAIT_PRIVATE, contended);
+  }
+
+  void unlock() noexcept {
+    if (state_.exchange(unlocked, std::memory_order_release) == contended) futex(FUTEX_WAKE_PRIVATE, 1);
+  }
+
+ private:
+  static constexpr int unlocked = 0;
+  static constexpr int locked = 1;
+  static constexpr int contended = 2;
+
+  void futex(int operation, int value) noexcept { syscall(SYS_futex, &state_, operation, value, nullptr); }
+
+  std::atomic<int> state_{unlocked};
+  static_assert(sizeof(state_) == sizeof(int));
+};
+
+}  // namespace capstan::core
