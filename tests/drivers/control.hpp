@@ -16,7 +16,8 @@ namespace capstan::sim {
 
 /// The driver objects that the client holds a reference to.
 struct LiveObjects {
-  /// By kind: "allocation", "context", "event", "kernel", "program", "queue". A kind with none is absent.
+  /// By kind: "allocation", "context", "event", "kernel", "program", "queue", and on Level Zero also
+  /// "build log", "event pool" and "fence". A kind with none is absent.
   std::map<std::string, std::size_t, std::less<>> by_kind;
 
   std::size_t count(std::string_view kind) const {
@@ -44,16 +45,30 @@ struct LiveObjects {
 
 enum class QueuePriority { low, medium, high };
 
+enum class Api { opencl, level_zero };
+
 /// A test's view into a simulated driver. Thread-safe, and valid until the process ends.
 /// Calls go by the driver's own names, such as "clEnqueueSVMMap", and errors by its own codes.
 class Control {
  public:
-  /// The simulated driver that the loader has loaded, or null if there is none. List the platforms first.
-  static Control* find() {
-    void* library = dlopen("libcapstan_sim_coarse.so", RTLD_LAZY | RTLD_NOLOAD);
+  /// The simulated driver that the loader of `api` has loaded, or null if there is none. List the devices
+  /// first.
+  static Control* find(Api api) {
+    const char* name = api == Api::opencl ? "libcapstan_sim_coarse.so" : "libcapstan_sim_level_zero.so";
+    void* library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
     if (library == nullptr) return nullptr;
     return reinterpret_cast<Control* (*)()>(dlsym(library, "capstan_sim_control"))();
   }
+
+  /// Whichever simulated driver is loaded; the OpenCL one if both are.
+  static Control* find() {
+    Control* opencl = find(Api::opencl);
+    return opencl != nullptr ? opencl : find(Api::level_zero);
+  }
+
+  virtual Api api() const = 0;
+  /// How long it takes kernel timestamps to wrap around. Zero if they never do.
+  virtual std::chrono::nanoseconds timestamp_period() const = 0;
 
   /// Calls since the process started, failed ones included.
   virtual std::uint64_t calls(std::string_view name) const = 0;
@@ -67,10 +82,11 @@ class Control {
   /// and do nothing. A call that returns no code, such as clSVMAlloc, returns null.
   virtual void fail_call(std::string_view name, std::uint64_t nth, int code, std::uint64_t times = 1) = 0;
   /// Makes the `nth` call from now run out of resources, whatever its name. Calls that a client cannot
-  /// recover from are not counted: frees, retains, releases and signalling a user event.
+  /// recover from are not counted: frees, retains, releases, destroys and signalling an event from the host.
   virtual void fail_nth_call(std::uint64_t nth) = 0;
   /// The next launch is accepted but fails when it runs, and so does every command that waits on its
-  /// event. Other commands in its queue still run.
+  /// event. Other commands in its queue still run. Level Zero has no failed event: there the launch's
+  /// context is lost.
   virtual void fail_next_launch() = 0;
   /// Whether an injected failure has happened since the last clear_failures().
   virtual bool failure_fired() const = 0;

@@ -12,6 +12,9 @@ class Driver final : public Simulator {
   const bool user_events_stick = read_switch("CAPSTAN_SIM_USER_EVENTS", "working", "stuck");
   Scheduler scheduler{*this};
 
+  Api api() const override { return Api::opencl; }
+  std::chrono::nanoseconds timestamp_period() const override { return {}; }
+
  private:
   void fail_all_work() override { scheduler.fail_all(); }
 };
