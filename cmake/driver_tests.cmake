@@ -2,13 +2,18 @@
 #                         [FIXTURE required_fixture] COMMAND program argument...)
 # Adds the test `suite.driver` for each driver (default: all), labelled with the driver and skipped where it
 # is not available. The program may be the name of an executable target.
+# Joined drivers, such as level-zero+pocl, give a test both labels. Without Level Zero's headers there is no
+# simulated driver, and its tests are left out.
 function(capstan_add_driver_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TIMEOUT;FIXTURE" "DRIVERS;ENVIRONMENT;COMMAND")
   if(NOT arg_NAME OR NOT arg_COMMAND OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "capstan_add_driver_test needs NAME and COMMAND, and got: ${ARGV}")
   endif()
   if(NOT arg_DRIVERS)
-    set(arg_DRIVERS pocl pocl7 intel-cpu nvidia coarse)
+    set(arg_DRIVERS pocl pocl7 intel-cpu nvidia coarse level-zero)
+  endif()
+  if(NOT CAPSTAN_LEVEL_ZERO_INCLUDE_DIR)
+    list(FILTER arg_DRIVERS EXCLUDE REGEX "^level-zero")
   endif()
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 300)
@@ -20,9 +25,10 @@ function(capstan_add_driver_test)
 
   foreach(driver IN LISTS arg_DRIVERS)
     set(test ${arg_NAME}.${driver})
+    string(REPLACE "+" ";" labels ${driver})
     add_test(NAME ${test} COMMAND "${PROJECT_SOURCE_DIR}/scripts/with" ${driver} "${program}" ${arg_COMMAND})
     set_tests_properties(${test} PROPERTIES
-      LABELS ${driver} SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT} FIXTURES_REQUIRED "${arg_FIXTURE}")
+      LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT} FIXTURES_REQUIRED "${arg_FIXTURE}")
     set_property(TEST ${test} PROPERTY ENVIRONMENT
       "CAPSTAN_BUILD_DIR=${PROJECT_BINARY_DIR}"
       "CAPSTAN_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/${test}"

@@ -3,10 +3,12 @@
 
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd)
 environments=${XDG_CACHE_HOME:-$HOME/.cache}/capstan/envs
-drivers=(pocl pocl7 intel-cpu nvidia coarse)
+drivers=(pocl pocl7 intel-cpu nvidia coarse level-zero)
 
-# Within an environment: a folder with links to its C++ runtime and to nothing else.
+# Within an environment: a folder with links to its C++ runtime and to nothing else, and the same for its
+# Level Zero loader and layers.
 runtime_folder=lib/capstan-runtime
+loader_folder=lib/capstan-loader
 
 say() {
   printf '%s: %s\n' "${0##*/}" "$*" >&2
