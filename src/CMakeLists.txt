@@ -1,8 +1,13 @@
 find_path(CAPSTAN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR level_zero/ze_api.h)
 find_path(CAPSTAN_SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp11 REQUIRED)
 find_path(CAPSTAN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(NOT CAPSTAN_LEVEL_ZERO_INCLUDE_DIR)
+  message(STATUS "Capstan: level_zero/ze_api.h was not found, so the Level Zero backend is left out")
+  list(FILTER sources EXCLUDE REGEX /src/backends/level_zero/)
+endif()
 
 # The library's objects, which the unit tests link directly.
 add_library(capstan_objects OBJECT ${sources})
@@ -23,6 +28,10 @@ endforeach()
 target_include_directories(capstan_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(capstan_objects SYSTEM PUBLIC
   ${CAPSTAN_OPENCL_INCLUDE_DIR} ${CAPSTAN_SPIRV_INCLUDE_DIR} ${CAPSTAN_XXHASH_INCLUDE_DIR})
+if(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR)
+  target_include_directories(capstan_objects SYSTEM PRIVATE ${CAPSTAN_LEVEL_ZERO_INCLUDE_DIR})
+  target_compile_definitions(capstan_objects PRIVATE CAPSTAN_WITH_LEVEL_ZERO)
+endif()
 target_compile_definitions(capstan_objects PRIVATE CAPSTAN_VERSION="${PROJECT_VERSION}")
 target_compile_options(capstan_objects PRIVATE -fno-plt -fno-semantic-interposition)
 target_link_libraries(capstan_objects PUBLIC spdlog::spdlog fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

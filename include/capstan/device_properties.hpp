@@ -57,6 +57,7 @@ struct DeviceCapabilities {
   bool fp16 = false;
   bool fp64 = false;
   bool int64_atomics = false;
+  bool global_offset = false;           ///< Takes `LaunchConfig::offset`.
   bool shared_across_devices = false;   ///< Kernels can use shared memory of the context's other devices.
   bool queue_priority = false;          ///< The driver hears of `QueueOptions::priority`.
   bool partition = false;               ///< `Device::partition` works.

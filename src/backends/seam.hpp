@@ -70,11 +70,22 @@ class Memory : public Interface {
   [[nodiscard]] virtual void* base() const noexcept = 0;
 };
 
+/// The sizes of a launch. `global` holds no zero; the others have its dimensions or none.
+struct Geometry {
+  Range global;
+  Range local;
+  Range offset;
+};
+
 /// A kernel and its current arguments, which a launch copies. Not thread-safe.
 class Kernel : public Interface {
  public:
   /// Called before any argument is set.
   virtual KernelProperties properties() = 0;
+
+  /// Chooses a work-group size if there is none and the driver needs one. Throws `Errc::out_of_range` for
+  /// sizes that the driver cannot express. A launch takes only sizes that have been through this.
+  virtual void fit(Geometry& geometry) = 0;
 
   virtual void set_argument(unsigned index, const Argument& argument) = 0;
 
@@ -107,13 +118,6 @@ struct Code {
   CodeFormat format;
   std::span<const std::byte> bytes;
   const BuildOptions& options;
-};
-
-/// The sizes of a launch. `global` holds no zero; the others have its dimensions or none.
-struct Geometry {
-  Range global;
-  Range local;
-  Range offset;
 };
 
 /// A copy of `slices` times `rows` rows of `width` bytes. Nothing in it is zero.
@@ -182,6 +186,9 @@ struct DeviceInfo {
 class Device : public Interface {
  public:
   [[nodiscard]] virtual const DeviceInfo& info() const noexcept = 0;
+
+  /// Whether this device's queues can copy from and to the memory of `owner`, another device of its context.
+  [[nodiscard]] virtual bool can_copy(const Device& owner) const = 0;
 
   /// New sub-devices of this many compute units each, or without a count the hardware's own parts, if any.
   virtual std::vector<std::unique_ptr<Device>> partition(std::optional<unsigned> compute_units) = 0;

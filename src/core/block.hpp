@@ -24,8 +24,8 @@ struct Block {
   Extent extent;
   void* slab;
   MemoryKind kind;
-  const Device* device;  ///< Valid while the block is live.
-  RegionPtr region;      ///< Null unless Capstan keeps the block coherent.
+  Device* device;    ///< Valid while the block is live.
+  RegionPtr region;  ///< Null unless Capstan keeps the block coherent.
   std::atomic<bool> is_live{true};
 
   [[nodiscard]] bool contains(const void* pointer) const noexcept { return offset_of(pointer) < size; }

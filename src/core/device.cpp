@@ -16,6 +16,12 @@ Device::~Device() = default;
 
 std::shared_ptr<Device> Device::share() { return {context_.shared_from_this(), this}; }
 
+bool Device::can_copy(const Device& owner, MemoryKind kind) const {
+  if (can_reach(owner, kind)) return true;
+  return &owner.context_ == &context_ && kind == MemoryKind::device &&
+         hardware_->driver().can_copy(owner.hardware_->driver());
+}
+
 std::shared_ptr<Pool> Device::default_pool(MemoryKind kind) {
   check_kind(kind);
   Pool& pool =

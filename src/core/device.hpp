@@ -35,6 +35,9 @@ class Device {
            owner.info().capabilities.shared_across_devices;
   }
 
+  /// Whether the driver can copy from and to such memory on this device's queues.
+  [[nodiscard]] bool can_copy(const Device& owner, MemoryKind kind) const;
+
   [[nodiscard]] std::shared_ptr<Pool> default_pool(MemoryKind kind);
 
   /// The queue for maps and unmaps that belong to no queue of the user's. `Coherence` serialises its use.

@@ -57,7 +57,7 @@ void check_local(const backend::Geometry& geometry, const KernelProperties& kern
 }  // namespace
 
 bool complete_geometry(backend::Geometry& geometry, const KernelProperties& kernel,
-                       const DeviceProperties& device) {
+                       const backend::DeviceInfo& device) {
   const Range& global = geometry.global;
   if (global.dimensions() == 0) fail(Errc::invalid_argument, "global is not given; give 1 to 3 sizes");
   check_dimensions(geometry.local, global, "local");
@@ -66,6 +66,9 @@ bool complete_geometry(backend::Geometry& geometry, const KernelProperties& kern
   std::size_t items = 1;
   for (unsigned dimension = 0; dimension < global.dimensions(); ++dimension) {
     const std::size_t offset = geometry.offset.dimensions() != 0 ? geometry.offset[dimension] : 0;
+    if (offset != 0 && !device.capabilities.global_offset) {
+      fail(Errc::unsupported, "the device takes no offset; pass {} as arguments", show(geometry.offset));
+    }
     std::ptrdiff_t signed_size = 0;  // A negative number that was cast to a size is refused too.
     if (__builtin_add_overflow(global[dimension], offset, &signed_size) ||
         __builtin_mul_overflow(items, global[dimension], &signed_size)) {
@@ -75,7 +78,7 @@ bool complete_geometry(backend::Geometry& geometry, const KernelProperties& kern
   }
   if (kernel.required_work_group_size.dimensions() != 0)
     apply_required_size(geometry, kernel.required_work_group_size);
-  check_local(geometry, kernel, device);
+  check_local(geometry, kernel, device.properties);
   return items != 0;
 }
 

@@ -90,7 +90,8 @@ const Kernel::Shape& Kernel::shape_for(const LaunchConfig& config) {
       shape_->asked.offset != config.offset) {
     const backend::Geometry asked{config.global, config.local, config.offset};
     backend::Geometry completed = asked;
-    const bool has_work = complete_geometry(completed, properties_, device_.info().properties);
+    const bool has_work = complete_geometry(completed, properties_, device_.info());
+    if (has_work) driver_->fit(completed);
     shape_ = {asked, completed, has_work};
   }
   return *shape_;

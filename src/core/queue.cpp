@@ -47,6 +47,18 @@ void Queue::submit(const Command& command, const Footprint& footprint, const Tie
   if (completion != nullptr) signal(ties, std::move(completion), options_.profiling);
 }
 
+void Queue::submit_reaching(const Command& command, std::initializer_list<const Block*> blocks,
+                            const Ties& ties) {
+  Footprint footprint;
+  for (const Block* block : blocks) footprint.add(block);
+  try {
+    submit(command, footprint, ties);
+  } catch (...) {
+    undo_unmaps();
+    throw;
+  }
+}
+
 void Queue::mark(const Ties& ties) {
   const LaunchLock lock{mutex_};
   add_waits(ties);
@@ -56,8 +68,17 @@ void Queue::mark(const Ties& ties) {
 }
 
 void Queue::callback(std::function<void()> function, const Ties& ties) {
-  // Outlives the lock if it is refused.
   Step step{.action = [function = std::move(function)] { call_user(function); }, .is_callback = true};
+  submit_step(step, ties);
+}
+
+void Queue::run_on_host(std::function<void()> function, const Ties& ties) {
+  Step step{.action = std::move(function)};
+  submit_step(step, ties);
+}
+
+/// The caller owns the step, so that one that is refused is destroyed after the lock.
+void Queue::submit_step(Step& step, const Ties& ties) {
   const LaunchLock lock{mutex_};
   add_waits(ties);
   add_step(step);

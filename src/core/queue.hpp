@@ -11,6 +11,7 @@
 #include "core/timeline.hpp"
 
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <vector>
 
@@ -51,10 +52,17 @@ class Queue {
   void submit(const Command& command, const Footprint& footprint, const Ties& ties);
   void undo_unmaps() noexcept;
 
+  /// `submit` for a command with no guard that reaches `blocks`, of which null ones are ordinary host memory.
+  void submit_reaching(const Command& command, std::initializer_list<const Block*> blocks, const Ties& ties);
+
   /// A command that does nothing.
   void mark(const Ties& ties);
 
   void callback(std::function<void()> function, const Ties& ties);
+
+  /// A command of Capstan's own that runs on the host, and may block. It throws only `Error`.
+  void run_on_host(std::function<void()> function, const Ties& ties);
+
   void flush();
 
   /// Everything submitted so far, for a wait that follows at once, or else for a query.
@@ -73,6 +81,8 @@ class Queue {
   struct Held;
 
   void close() noexcept;
+
+  void submit_step(Step& step, const Ties& ties);
 
   // These need `mutex_`.
   void add_waits(const Ties& ties);

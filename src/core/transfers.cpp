@@ -1,14 +1,15 @@
 #include "core/transfers.hpp"
 
 #include "core/context.hpp"
+#include "core/copy.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
 #include "core/memory_range.hpp"
 #include "core/region_layout.hpp"
+#include "core/relay.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <initializer_list>
 #include <memory>
 #include <vector>
 
@@ -20,17 +21,8 @@ using backend::Sync;
 /// The part of a fill that is copied from the host when the driver cannot do it.
 constexpr std::size_t fill_seed_bytes = std::size_t{64} << 10U;
 
-/// Submits a command that reaches `blocks`, of which null ones are ordinary host memory.
-void submit(Queue& queue, const Command& command, std::initializer_list<const Block*> blocks,
-            const Ties& ties) {
-  Footprint footprint;
-  for (const Block* block : blocks) footprint.add(block);
-  try {
-    queue.submit(command, footprint, ties);
-  } catch (...) {
-    queue.undo_unmaps();
-    throw;
-  }
+void submit_copy(Queue& queue, const Copy& copy, const Ties& ties) {
+  copy.is_direct_on(*queue.device()) ? copy.submit(queue, ties) : relay_copy(queue, copy, ties);
 }
 
 [[noreturn]] void refuse_overlap(const void* destination, const void* source) {
@@ -74,7 +66,7 @@ void fill_by_copies(Queue& queue, const Block& block, std::byte* destination,
   // The first copy may have been enqueued even if the submission throws.
   const auto keep_seed = [&] { queue.device()->context().reclaimer().keep(Clock{queue.submitted()}, seed); };
   try {
-    submit(queue, command, {&block}, ties);
+    queue.submit_reaching(command, {&block}, ties);
   } catch (...) {
     keep_seed();
     throw;
@@ -92,10 +84,9 @@ void copy(Queue& queue, void* destination, const void* source, std::size_t bytes
       address_of(source) < address_of(destination) + bytes) {
     refuse_overlap(destination, source);
   }
-  const PlainCommand command{[=](backend::Queue& driver, const Sync& sync, const Point&) {
-    driver.copy(destination, source, bytes, sync);
-  }};
-  submit(queue, command, {to.get(), from.get()}, ties);
+  const backend::RegionCopy row{
+      static_cast<std::byte*>(destination), {}, static_cast<const std::byte*>(source), {}, bytes, 1, 1};
+  submit_copy(queue, {row, to, from}, ties);
 }
 
 void copy_region(Queue& queue, void* destination, Pitch destination_pitch, const void* source,
@@ -119,10 +110,7 @@ void copy_region(Queue& queue, void* destination, Pitch destination_pitch, const
                                    to_layout.width(),
                                    to_layout.rows(),
                                    to_layout.slices()};
-  const PlainCommand command{
-      [region](backend::Queue& driver, const Sync& sync, const Point&) { driver.copy_region(region, sync); },
-      /*single=*/false};
-  submit(queue, command, {to.get(), from.get()}, ties);
+  submit_copy(queue, {region, to, from}, ties);
 }
 
 void fill(Queue& queue, void* destination, std::span<const std::byte> pattern, std::size_t bytes,
@@ -141,7 +129,7 @@ void fill(Queue& queue, void* destination, std::span<const std::byte> pattern, s
                                  backend::Queue& driver, const Sync& sync, const Point&) {
     driver.fill(destination, kept, bytes, sync);
   }};
-  submit(queue, command, {block.get()}, ties);
+  queue.submit_reaching(command, {block.get()}, ties);
 }
 
 void prefetch(Queue& queue, const void* pointer, std::size_t bytes, const Ties& ties) {
@@ -151,7 +139,7 @@ void prefetch(Queue& queue, const void* pointer, std::size_t bytes, const Ties& 
       [=, moves = block->kind == MemoryKind::shared](backend::Queue& driver, const Sync& sync, const Point&) {
         moves ? driver.prefetch(pointer, bytes, sync) : driver.marker(sync);
       }};
-  submit(queue, command, {block.get()}, ties);
+  queue.submit_reaching(command, {block.get()}, ties);
 }
 
 }  // namespace capstan::core

@@ -14,6 +14,7 @@ class Device final : public backend::Device {
   Device(cl_platform_id platform, cl_device_id id, OwnedDevice owned = {});
 
   [[nodiscard]] const DeviceInfo& info() const noexcept override { return info_; }
+  [[nodiscard]] bool can_copy(const backend::Device& /*owner*/) const override { return true; }
   std::vector<std::unique_ptr<backend::Device>> partition(std::optional<unsigned> compute_units) override;
   std::unique_ptr<backend::Context> create_context(std::span<backend::Device* const> devices) override;
 

@@ -1,12 +1,11 @@
 #include "backends/opencl/device_info.hpp"
 
+#include "backends/environment.hpp"
+
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <iterator>
-#include <set>
 #include <sstream>
 
 namespace capstan::backend::opencl {
@@ -71,6 +70,7 @@ DeviceCapabilities read_capabilities(cl_device_id device) {
       has(found, "cl_khr_int64_base_atomics") && has(found, "cl_khr_int64_extended_atomics");
   found.shared_across_devices = found.memory_model != MemoryModel::usm ||
                                 has_usm(device, CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
+  found.global_offset = true;
   found.queue_priority = has(found, "cl_khr_priority_hints");
   found.partition = can_partition(device, CL_DEVICE_PARTITION_EQUALLY);
   return found;
@@ -97,21 +97,6 @@ DeviceProperties read_properties(cl_platform_id platform, cl_device_id device) {
       api.clGetDeviceInfo.get_list<std::size_t>(device, cl_device_info{CL_DEVICE_MAX_WORK_ITEM_SIZES});
   extent.resize(found.max_work_group_extent.size(), 1);
   std::ranges::copy(extent, found.max_work_group_extent.begin());
-  return found;
-}
-
-/// The environment variables through which drivers take compiler options.
-std::set<std::string_view> compiler_environment() {
-  constexpr std::array<std::string_view, 6> prefixes{"POCL_", "CL_CONFIG_", "IGC_",
-                                                     "NEO",   "AMD_OCL_",   "RUSTICL_"};
-  std::set<std::string_view> found;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    const std::string_view variable{*entry};
-    if (std::ranges::any_of(prefixes,
-                            [&](std::string_view prefix) { return variable.starts_with(prefix); })) {
-      found.insert(variable);
-    }
-  }
   return found;
 }
 
@@ -151,11 +136,10 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   info.quirks.host_held_callbacks = info.properties.name.find("Data Center GPU Max") != std::string::npos;
   info.platform = platform;
   info.max_fill_pattern = largest_builtin_type;
-  info.compiler_identity =
-      fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", info.properties.platform,
-                  text(platform, CL_PLATFORM_VERSION), info.properties.vendor, info.properties.name,
-                  text(device, CL_DEVICE_VERSION), info.properties.driver_version,
-                  fmt::join(info.capabilities.extensions, " "), fmt::join(compiler_environment(), "\n"));
+  info.compiler_identity = fmt::format(
+      "{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", info.properties.platform, text(platform, CL_PLATFORM_VERSION),
+      info.properties.vendor, info.properties.name, text(device, CL_DEVICE_VERSION),
+      info.properties.driver_version, fmt::join(info.capabilities.extensions, " "), compiler_environment());
   return info;
 }
 

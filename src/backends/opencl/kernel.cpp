@@ -25,6 +25,11 @@ void Kernel::set_argument(unsigned index, const Argument& argument) {
     api.clSetKernelArg(handle(), index, argument.size(), argument.data());
   } else if (const UsmApi* usm = device_.usm()) {
     usm->clSetKernelArgMemPointerINTEL(handle(), index, argument.data());
+  } else if (argument.data() == nullptr) {
+    // NVIDIA's clSetKernelArgSVMPointer accepts null and keeps the old pointer. A null buffer is the same
+    // value.
+    cl_mem none = nullptr;
+    api.clSetKernelArg(handle(), index, sizeof(cl_mem), static_cast<const void*>(&none));
   } else {
     api.clSetKernelArgSVMPointer(handle(), index, argument.data());
   }

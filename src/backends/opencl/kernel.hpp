@@ -13,6 +13,7 @@ class Kernel final : public backend::Kernel {
       : context_{context}, device_{device}, handle_{std::move(handle)} {}
 
   KernelProperties properties() override;
+  void fit(Geometry& /*geometry*/) override {}
   void set_argument(unsigned index, const Argument& argument) override;
   void set_reachable(std::span<void* const> bases) override;
 

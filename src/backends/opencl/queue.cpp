@@ -1,5 +1,6 @@
 #include "backends/opencl/queue.hpp"
 
+#include "backends/copy_by_rows.hpp"
 #include "backends/opencl/event.hpp"
 #include "backends/opencl/kernel.hpp"
 #include "backends/opencl/loss.hpp"
@@ -56,16 +57,7 @@ void Queue::copy(void* destination, const void* source, std::size_t bytes, const
 }
 
 // Neither SVM nor USM has a rectangular copy.
-void Queue::copy_region(const RegionCopy& region, const Sync& sync) {
-  const std::size_t count = region.rows * region.slices;
-  for (std::size_t index = 0; index < count; ++index) {
-    const auto offset = [&](Pitch pitch) {
-      return index / region.rows * pitch.slice + index % region.rows * pitch.row;
-    };
-    copy(region.destination + offset(region.destination_pitch), region.source + offset(region.source_pitch),
-         region.width, sync.part(index == 0, index + 1 == count));
-  }
-}
+void Queue::copy_region(const RegionCopy& region, const Sync& sync) { copy_by_rows(*this, region, sync); }
 
 void Queue::fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes, const Sync& sync) {
   const UsmApi* usm = device_.usm();

@@ -1,0 +1,35 @@
+#include "backends/level_zero/context.hpp"
+
+#include "backends/level_zero/device.hpp"
+#include "backends/level_zero/event.hpp"
+#include "backends/level_zero/memory.hpp"
+#include "backends/level_zero/program.hpp"
+#include "backends/level_zero/queue.hpp"
+
+namespace capstan::backend::level_zero {
+
+Context::Context(ze_driver_handle_t driver, std::vector<ze_device_handle_t> devices) {
+  const auto description = blank<ze_context_desc_t>(ZE_STRUCTURE_TYPE_CONTEXT_DESC);
+  handle_ = create<OwnedContext>(api.zeContextCreateEx, driver, &description,
+                                 static_cast<std::uint32_t>(devices.size()), devices.data());
+  plain_events_ = std::make_shared<EventPool>(handle_, devices, /*is_timed=*/false);
+  timed_events_ = std::make_shared<EventPool>(handle_, std::move(devices), /*is_timed=*/true);
+}
+
+std::unique_ptr<backend::Queue> Context::create_queue(backend::Device& device, const QueueOptions& options) {
+  return std::make_unique<Queue>(handle_.get(), static_cast<Device&>(device), options,
+                                 options.profiling ? timed_events_ : plain_events_);
+}
+
+EventPtr Context::create_gate() { return std::make_shared<Event>(plain_events_); }
+
+std::unique_ptr<backend::Memory> Context::allocate(backend::Device& device, std::size_t bytes,
+                                                   MemoryKind kind) {
+  return std::make_unique<Memory>(handle_.get(), static_cast<Device&>(device).handle(), bytes, kind);
+}
+
+std::unique_ptr<backend::Program> Context::build(backend::Device& device, const Code& code) {
+  return std::make_unique<Program>(handle_.get(), static_cast<Device&>(device), code);
+}
+
+}  // namespace capstan::backend::level_zero

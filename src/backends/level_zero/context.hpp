@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backends/level_zero/event_pool.hpp"
+#include "backends/level_zero/handles.hpp"
+#include "backends/seam.hpp"
+
+#include <vector>
+
+namespace capstan::backend::level_zero {
+
+class Context final : public backend::Context {
+ public:
+  Context(ze_driver_handle_t driver, std::vector<ze_device_handle_t> devices);
+
+  std::unique_ptr<backend::Queue> create_queue(backend::Device& device, const QueueOptions& options) override;
+  EventPtr create_gate() override;
+  std::unique_ptr<backend::Memory> allocate(backend::Device& device, std::size_t bytes,
+                                            MemoryKind kind) override;
+  std::unique_ptr<backend::Program> build(backend::Device& device, const Code& code) override;
+
+ private:
+  SharedContext handle_;
+  std::shared_ptr<EventPool> plain_events_;
+  std::shared_ptr<EventPool> timed_events_;
+};
+
+}  // namespace capstan::backend::level_zero

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "backends/level_zero/device_info.hpp"
+#include "backends/seam.hpp"
+#include "backends/wrapping_clock.hpp"
+
+#include <atomic>
+#include <memory>
+
+namespace capstan::backend::level_zero {
+
+class Device final : public backend::Device {
+ public:
+  /// Throws `Errc::unsupported`, with the reason, for a device that cannot serve. A sub-device shares its
+  /// parent's `clock`, so that their times compare.
+  Device(Driver driver, ze_device_handle_t handle, std::shared_ptr<WrappingClock> clock = nullptr);
+
+  [[nodiscard]] const DeviceInfo& info() const noexcept override { return description_.info; }
+  [[nodiscard]] bool can_copy(const backend::Device& owner) const override;
+  std::vector<std::unique_ptr<backend::Device>> partition(std::optional<unsigned> compute_units) override;
+  std::unique_ptr<backend::Context> create_context(std::span<backend::Device* const> devices) override;
+
+  [[nodiscard]] const Driver& driver() const noexcept { return driver_; }
+  [[nodiscard]] ze_device_handle_t handle() const noexcept { return handle_; }
+  [[nodiscard]] const Description& description() const noexcept { return description_; }
+  [[nodiscard]] const std::shared_ptr<WrappingClock>& clock() const noexcept { return clock_; }
+
+  /// The index within the compute group for a new list. Lists take the hardware's queues in turn.
+  std::uint32_t next_queue_index() noexcept {
+    return lists_made_++ % description_.group.properties.numQueues;
+  }
+
+ private:
+  const Driver driver_;
+  ze_device_handle_t handle_;
+  const Description description_;
+  const std::shared_ptr<WrappingClock> clock_;
+  std::atomic<std::uint32_t> lists_made_{0};
+};
+
+}  // namespace capstan::backend::level_zero

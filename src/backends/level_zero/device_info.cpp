@@ -1,0 +1,143 @@
+#include "backends/level_zero/device_info.hpp"
+
+#include "backends/environment.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace capstan::backend::level_zero {
+namespace {
+
+/// The text in a field of a driver's structure, which may fill it.
+std::string text_of(std::span<const char> field) {
+  return {field.data(), strnlen(field.data(), field.size())};
+}
+
+/// From 1.2, a structure type gives the timer's rate, which is exact where its period is rounded.
+bool gives_timer_rate(const Driver& driver) { return driver.api_version >= ZE_API_VERSION_1_2; }
+
+ComputeGroup find_compute_group(ze_device_handle_t device) {
+  const auto groups = api.zeDeviceGetCommandQueueGroupProperties.get_list(
+      blank<ze_command_queue_group_properties_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES), device);
+  constexpr ze_command_queue_group_property_flags_t needed =
+      ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
+  for (std::uint32_t ordinal = 0; ordinal < groups.size(); ++ordinal) {
+    if ((groups[ordinal].flags & needed) == needed && groups[ordinal].numQueues != 0)
+      return {ordinal, groups[ordinal]};
+  }
+  throw Error{Errc::unsupported, "this device has no queue that runs both kernels and copies"};
+}
+
+DeviceCapabilities read_capabilities(const Driver& driver, ze_device_handle_t device,
+                                     const ze_device_module_properties_t& modules) {
+  const auto memory = api.zeDeviceGetMemoryAccessProperties.get(
+      blank<ze_device_memory_access_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES), device);
+  if ((memory.hostAllocCapabilities & memory.deviceAllocCapabilities &
+       memory.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) == 0) {
+    throw Error{Errc::unsupported,
+                "this device lacks host, device or shared USM, and Capstan needs all three"};
+  }
+  DeviceCapabilities found;
+  found.spirv = found.specialization_constants = modules.spirvVersionSupported != 0;
+  found.fp16 = (modules.flags & ZE_DEVICE_MODULE_FLAG_FP16) != 0;
+  found.fp64 = (modules.flags & ZE_DEVICE_MODULE_FLAG_FP64) != 0;
+  found.int64_atomics = (modules.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS) != 0;
+  found.global_offset = std::ranges::count(driver.extensions, ZE_GLOBAL_OFFSET_EXP_NAME) != 0;
+  found.shared_across_devices =
+      (memory.sharedCrossDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0;
+  found.queue_priority = true;
+  found.extensions = driver.extensions;
+  return found;
+}
+
+std::uint64_t total_memory(ze_device_handle_t device) {
+  std::uint64_t bytes = 0;
+  for (const ze_device_memory_properties_t& memory : api.zeDeviceGetMemoryProperties.get_list(
+           blank<ze_device_memory_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES), device)) {
+    bytes += memory.totalSize;
+  }
+  return bytes;
+}
+
+/// Level Zero has the vendor's id alone.
+std::string vendor_name(std::uint32_t id) {
+  constexpr std::uint32_t intel = 0x8086;
+  return id == intel ? "Intel(R) Corporation" : fmt::format("vendor {:#06x}", id);
+}
+
+}  // namespace
+
+Driver read_driver(ze_driver_handle_t handle) {
+  Driver driver{
+      .handle = handle,
+      .api_version = static_cast<std::uint32_t>(api.zeDriverGetApiVersion.get(ze_api_version_t{}, handle)),
+      .properties = api.zeDriverGetProperties.get(
+          blank<ze_driver_properties_t>(ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES), handle),
+      .extensions = {}};
+  for (const auto& extension :
+       api.zeDriverGetExtensionProperties.get_list(ze_driver_extension_properties_t{}, handle)) {
+    driver.extensions.push_back(text_of(extension.name));
+  }
+  return driver;
+}
+
+ze_device_properties_t read_core_properties(const Driver& driver, ze_device_handle_t device) {
+  const ze_structure_type_t type = gives_timer_rate(driver) ? ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2
+                                                            : ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES;
+  return api.zeDeviceGetProperties.get(blank<ze_device_properties_t>(type), device);
+}
+
+std::string device_name(const ze_device_properties_t& properties) { return text_of(properties.name); }
+
+DeviceType device_type(const ze_device_properties_t& properties) {
+  if (properties.type == ZE_DEVICE_TYPE_GPU) return DeviceType::gpu;
+  return properties.type == ZE_DEVICE_TYPE_CPU ? DeviceType::cpu : DeviceType::accelerator;
+}
+
+Description describe(const Driver& driver, ze_device_handle_t device) {
+  const ze_device_properties_t core = read_core_properties(driver, device);
+  const auto compute = api.zeDeviceGetComputeProperties.get(
+      blank<ze_device_compute_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES), device);
+  const auto modules = api.zeDeviceGetModuleProperties.get(
+      blank<ze_device_module_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES), device);
+  const ComputeGroup group = find_compute_group(device);
+
+  DeviceInfo info;
+  info.capabilities = read_capabilities(driver, device, modules);
+  info.properties = {
+      .name = device_name(core),
+      .vendor = vendor_name(core.vendorId),
+      .vendor_id = core.vendorId,
+      .platform = fmt::format("Level Zero {}.{}", ZE_MAJOR_VERSION(driver.api_version),
+                              ZE_MINOR_VERSION(driver.api_version)),
+      .driver_version = std::to_string(driver.properties.driverVersion),
+      .backend = Backend::level_zero,
+      .type = device_type(core),
+      .compute_units = core.numSlices * core.numSubslicesPerSlice * core.numEUsPerSubslice,
+      .clock_mhz = core.coreClockRate,
+      .global_memory_bytes = total_memory(device),
+      .max_allocation_bytes = core.maxMemAllocSize,
+      .local_memory_bytes = compute.maxSharedLocalMemory,
+      .max_argument_bytes = modules.maxArgumentsSize,
+      .max_work_group_size = compute.maxTotalGroupSize,
+      .max_work_group_extent = {compute.maxGroupSizeX, compute.maxGroupSizeY, compute.maxGroupSizeZ},
+  };
+  info.platform = driver.handle;
+  info.max_fill_pattern = std::bit_floor(std::max<std::size_t>(group.properties.maxMemoryFillPatternSize, 1));
+  info.compiler_identity = fmt::format(
+      "{}\n{}\n{:x}:{:x}\n{}\n{:02x}\n{:02x}\n{}", info.properties.platform, info.properties.name,
+      core.vendorId, core.deviceId, info.properties.driver_version, fmt::join(driver.properties.uuid.id, ""),
+      fmt::join(modules.nativeKernelSupported.id, ""), compiler_environment());
+
+  const auto resolution = static_cast<double>(std::max<std::uint64_t>(core.timerResolution, 1));
+  return {.info = std::move(info),
+          .group = group,
+          .max_group_count = {compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ},
+          .tick_nanoseconds = gives_timer_rate(driver) ? 1e9 / resolution : resolution,
+          .kernel_timestamp_bits = core.kernelTimestampValidBits};
+}
+
+}  // namespace capstan::backend::level_zero

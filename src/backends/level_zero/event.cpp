@@ -1,0 +1,71 @@
+#include "backends/level_zero/event.hpp"
+
+#include "backends/level_zero/backlog.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace capstan::backend::level_zero {
+namespace {
+
+using std::chrono::steady_clock;
+
+template <class Function, class... Arguments>
+bool is_ready(const Entry<Function>& entry, Arguments... arguments) {
+  const ze_result_t code = entry.unchecked(arguments...);
+  if (code != ZE_RESULT_SUCCESS && code != ZE_RESULT_NOT_READY) fail(entry.name, code);
+  return code == ZE_RESULT_SUCCESS;
+}
+
+}  // namespace
+
+Event::Event(std::shared_ptr<EventPool> pool, std::shared_ptr<Backlog> backlog, std::uint64_t position,
+             std::shared_ptr<WrappingClock> clock)
+    : pool_{std::move(pool)},
+      handle_{pool_->borrow()},
+      backlog_{std::move(backlog)},
+      position_{position},
+      clock_{std::move(clock)} {
+  if (clock_ != nullptr) set_not_before(steady_clock::now());
+}
+
+bool Event::wait(Deadline deadline) {
+  if (complete_.load(std::memory_order_acquire)) return true;
+  // A timed queue's waiter looks up a few times in each period of the device's timer, to count its wraps.
+  while (!synchronize(clock_ != nullptr ? std::min(deadline, steady_clock::now() + clock_->refresh_interval())
+                                        : deadline)) {
+    if (clock_ != nullptr) backlog_->poll();
+    if (steady_clock::now() >= deadline) return false;
+  }
+  if (backlog_ != nullptr) backlog_->retire(position_);
+  complete_.store(true, std::memory_order_release);
+  return true;
+}
+
+bool Event::synchronize(Deadline deadline) const {
+  if (deadline == at_once) return is_signalled();
+  std::uint64_t timeout = std::numeric_limits<std::uint64_t>::max();
+  if (deadline != forever) {
+    const std::chrono::nanoseconds left = deadline - steady_clock::now();
+    timeout = static_cast<std::uint64_t>(std::max<std::int64_t>(left.count(), 0));
+  }
+  return is_ready(api.zeEventHostSynchronize, handle_, timeout);
+}
+
+bool Event::is_signalled() const { return is_ready(api.zeEventQueryStatus, handle_); }
+
+EventTimes Event::times() {
+  const std::lock_guard lock{times_mutex_};
+  if (!times_) {
+    const auto stamps = api.zeEventQueryKernelTimestamp.get(ze_kernel_timestamp_result_t{}, handle_).global;
+    times_ = clock_->unwrap(stamps.kernelStart, stamps.kernelEnd, not_before());
+  }
+  return *times_;
+}
+
+void Event::open() {
+  set_not_before(steady_clock::now());
+  api.zeEventHostSignal(handle_);
+}
+
+}  // namespace capstan::backend::level_zero

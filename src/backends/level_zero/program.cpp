@@ -1,0 +1,101 @@
+#include "backends/level_zero/program.hpp"
+
+#include "backends/level_zero/kernel.hpp"
+
+#include <fmt/format.h>
+
+namespace capstan::backend::level_zero {
+namespace {
+
+/// Takes over a log, which may be null, and gives its text.
+std::string take_log(ze_module_build_log_handle_t handle) {
+  const OwnedLog log{handle};
+  if (log == nullptr) return {};
+  std::vector<char> raw = api.zeModuleBuildLogGetString.get_list<char, std::size_t>('\0', handle);
+  raw.push_back('\0');
+  std::string text{raw.data()};
+  return text.erase(text.find_last_not_of(" \n") + 1);
+}
+
+}  // namespace
+
+Program::Program(ze_context_handle_t context, const Device& device, const Code& code) : device_{device} {
+  std::vector<std::uint32_t> ids;
+  std::vector<const void*> values;
+  for (const SpecializationConstant& constant : code.options.constants) {
+    ids.push_back(constant.id);
+    values.push_back(constant.value.data());
+  }
+  const ze_module_constants_t constants{static_cast<std::uint32_t>(ids.size()), ids.data(), values.data()};
+  const bool is_native = code.format == CodeFormat::native;
+  // Drivers read a module as words, and the user's bytes may lie anywhere.
+  const std::vector<std::byte> aligned{code.bytes.begin(), code.bytes.end()};
+
+  auto description = blank<ze_module_desc_t>(ZE_STRUCTURE_TYPE_MODULE_DESC);
+  description.format = is_native ? ZE_MODULE_FORMAT_NATIVE : ZE_MODULE_FORMAT_IL_SPIRV;
+  description.inputSize = aligned.size();
+  description.pInputModule = reinterpret_cast<const std::uint8_t*>(aligned.data());
+  description.pBuildFlags = code.options.flags.c_str();
+  description.pConstants = ids.empty() ? nullptr : &constants;
+
+  ze_module_handle_t module = nullptr;
+  ze_module_build_log_handle_t log = nullptr;
+  const ze_result_t result =
+      api.zeModuleCreate.unchecked(context, device.handle(), &description, &module, &log);
+  if (result == ZE_RESULT_SUCCESS) handle_.reset(module);
+  log_ = take_log(log);
+  if (result == ZE_RESULT_SUCCESS) {
+    require_linked();
+    return;
+  }
+
+  const Error error = to_error(api.zeModuleCreate.name, result);
+  const bool is_refusal = error.code() == Errc::build_failed || error.code() == Errc::invalid_program ||
+                          error.code() == Errc::invalid_argument;
+  if (!is_refusal) throw Error{error};
+  throw Error{is_native ? Errc::invalid_program : Errc::build_failed,
+              fmt::format("{} (flags {:?}):\n{}", error.what(), code.options.flags, log_), result};
+}
+
+/// A module that calls a function which it does not define is made all the same, and fails only later.
+void Program::require_linked() const {
+  ze_module_handle_t module = handle_.get();
+  const auto properties = api.zeModuleGetProperties.get(
+      blank<ze_module_properties_t>(ZE_STRUCTURE_TYPE_MODULE_PROPERTIES), module);
+  if ((properties.flags & ZE_MODULE_PROPERTY_FLAG_IMPORTS) == 0) return;
+
+  // Linking it alone makes the driver name what is missing.
+  ze_module_build_log_handle_t log = nullptr;
+  const ze_result_t result = api.zeModuleDynamicLink.unchecked(1U, &module, &log);
+  const std::string text = take_log(log);
+  if (result == ZE_RESULT_SUCCESS) return;
+  throw Error{Errc::build_failed,
+              fmt::format("the module uses symbols that it does not define; link them in first. {}:\n{}",
+                          to_error(api.zeModuleDynamicLink.name, result).what(), text),
+              result};
+}
+
+std::vector<std::byte> Program::binary() {
+  const auto bytes = api.zeModuleGetNativeBinary.get_list<std::uint8_t, std::size_t>(0, handle_.get());
+  if (bytes.empty()) throw Error{Errc::unsupported, "the driver gives no binary for this program"};
+  const auto view = std::as_bytes(std::span{bytes});
+  return {view.begin(), view.end()};
+}
+
+// Level Zero does not describe parameters. For SPIR-V the core reads them itself.
+std::vector<Signature> Program::signatures() {
+  std::vector<Signature> found;
+  for (const char* name : api.zeModuleGetKernelNames.get_list<const char*>(nullptr, handle_.get())) {
+    found.push_back({name, std::nullopt});
+  }
+  return found;
+}
+
+std::unique_ptr<backend::Kernel> Program::create_kernel(const std::string& name) {
+  auto description = blank<ze_kernel_desc_t>(ZE_STRUCTURE_TYPE_KERNEL_DESC);
+  description.pKernelName = name.c_str();
+  return std::make_unique<Kernel>(device_,
+                                  create<OwnedKernel>(api.zeKernelCreate, handle_.get(), &description));
+}
+
+}  // namespace capstan::backend::level_zero

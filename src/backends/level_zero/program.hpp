@@ -1,0 +1,29 @@
+#pragma once
+
+#include "backends/level_zero/device.hpp"
+#include "backends/level_zero/handles.hpp"
+#include "backends/seam.hpp"
+
+#include <string>
+
+namespace capstan::backend::level_zero {
+
+/// A module, built from SPIR-V or loaded from a native binary.
+class Program final : public backend::Program {
+ public:
+  Program(ze_context_handle_t context, const Device& device, const Code& code);
+
+  std::string log() override { return log_; }
+  std::vector<std::byte> binary() override;
+  std::vector<Signature> signatures() override;
+  std::unique_ptr<backend::Kernel> create_kernel(const std::string& name) override;
+
+ private:
+  void require_linked() const;
+
+  const Device& device_;
+  OwnedModule handle_;
+  std::string log_;
+};
+
+}  // namespace capstan::backend::level_zero

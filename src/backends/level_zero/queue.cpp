@@ -1,0 +1,187 @@
+#include "backends/level_zero/queue.hpp"
+
+#include "backends/copy_by_rows.hpp"
+#include "backends/level_zero/kernel.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+namespace capstan::backend::level_zero {
+namespace {
+
+/// Past this many held events, a queue that no one waits for looks for itself how far it has come.
+constexpr std::size_t backlog_limit = 32;
+
+ze_command_queue_priority_t to_driver(Priority priority) {
+  if (priority == Priority::low) return ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_LOW;
+  return priority == Priority::high ? ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH
+                                    : ZE_COMMAND_QUEUE_PRIORITY_NORMAL;
+}
+
+/// Whether one region copy can span the whole of one side. Its fields, and drivers' offsets, have 32 bits.
+bool fits_region_copy(const RegionCopy& region, Pitch pitch) {
+  constexpr std::size_t most = std::numeric_limits<std::uint32_t>::max();
+  if (pitch.row > most / region.rows) return false;
+  return region.slices == 1 ||
+         (pitch.slice >= pitch.row * region.rows && pitch.slice <= most / region.slices);
+}
+
+[[noreturn]] void refuse_map() { throw Error{Errc::unsupported, "Level Zero memory is never mapped"}; }
+
+}  // namespace
+
+Queue::Queue(ze_context_handle_t context, Device& device, const QueueOptions& options,
+             std::shared_ptr<EventPool> events)
+    : is_in_order_{device.driver().api_version >= in_order_version},
+      events_{std::move(events)},
+      clock_{options.profiling ? device.clock() : nullptr} {
+  auto description = blank<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
+  description.ordinal = device.description().group.ordinal;
+  description.index = device.next_queue_index();
+  description.mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
+  description.priority = to_driver(options.priority);
+  const auto create_list = [&] {
+    description.flags = is_in_order_ ? in_order_flag : 0;
+    handle_ = create<OwnedList>(api.zeCommandListCreateImmediate, context, device.handle(), &description);
+  };
+  try {
+    create_list();
+  } catch (const Error& error) {
+    // The validation layer of a loader that is older than the driver does not know the flag.
+    if (!is_in_order_ || error.driver_code() != ZE_RESULT_ERROR_INVALID_ENUMERATION) throw;
+    is_in_order_ = false;
+    create_list();
+  }
+  // Loader 1.33's lifetime checker takes a new immediate list for closed until it has been reset.
+  api.zeCommandListReset(handle_.get());
+}
+
+// Destroying a list, or resetting its events, while it runs is undefined. A leak is the lesser harm.
+Queue::~Queue() {
+  if (exiting.load(std::memory_order_relaxed)) return;
+  if (backlog_->retired() == appended_ || drain()) {
+    backlog_->retire(appended_);
+  } else {
+    std::ignore = handle_.release();
+  }
+}
+
+/// The core drops a queue when its commands are over. What a refused command left behind may not be.
+bool Queue::drain() noexcept {
+  constexpr std::chrono::seconds patience{5};
+  try {
+    EventPtr end;
+    marker({.signal = &end});
+    return end->wait(std::chrono::steady_clock::now() + patience);
+  } catch (const Error& error) {
+    return error.code() == Errc::device_lost;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
+template <class Function, class... Arguments>
+[[gnu::always_inline]] inline void Queue::append(const Entry<Function>& entry, const Sync& sync,
+                                                 Arguments... arguments) {
+  if (sync.after.empty() && sync.signal == nullptr) {
+    entry(handle_.get(), arguments..., nullptr, 0U, nullptr);
+    ++appended_;
+    return;
+  }
+  try {
+    std::shared_ptr<Event> signal = hold_events(sync);
+    entry(handle_.get(), arguments..., signal != nullptr ? signal->handle() : nullptr,
+          static_cast<std::uint32_t>(wait_list_.size()), wait_list_.empty() ? nullptr : wait_list_.data());
+    ++appended_;
+    waits_since_signal_ = signal != nullptr ? 0 : waits_since_signal_ + wait_list_.size();
+    if (sync.signal != nullptr) *sync.signal = std::move(signal);
+  } catch (...) {
+    backlog_->withdraw(appended_ + 1);
+    throw;
+  }
+}
+
+/// Fills the next command's wait list, and gives the event that it signals, if any.
+std::shared_ptr<Event> Queue::hold_events(const Sync& sync) {
+  if (backlog_->size() >= backlog_limit) backlog_->poll();
+  const std::uint64_t position = appended_ + 1;
+  wait_list_.clear();
+  for (const EventPtr& awaited : sync.after) {
+    auto event = std::static_pointer_cast<Event>(awaited);
+    wait_list_.push_back(event->handle());
+    backlog_->hold(position, Backlog::Use::waits, std::move(event));
+  }
+  // Only a later signal shows that a wait is over, so a long run of waits gets one that no one asked for.
+  if (sync.signal == nullptr && waits_since_signal_ < backlog_limit) return nullptr;
+  auto signal = std::make_shared<Event>(events_, backlog_, position, clock_);
+  backlog_->hold(position, Backlog::Use::signals, signal);
+  return signal;
+}
+
+template <class Function, class... Arguments>
+[[gnu::always_inline]] inline void Queue::append_in_order(const Entry<Function>& entry, const Sync& sync,
+                                                          Arguments... arguments) {
+  part_from_earlier();
+  append(entry, sync, arguments...);
+  needs_barrier_ = !is_in_order_;
+}
+
+[[gnu::always_inline]] inline void Queue::part_from_earlier() {
+  if (!needs_barrier_) return;
+  append(api.zeCommandListAppendBarrier, {});
+  needs_barrier_ = false;
+}
+
+void Queue::launch(backend::Kernel& kernel, const Geometry& geometry, const Sync& sync) {
+  auto& ours = static_cast<Kernel&>(kernel);
+  const ze_group_count_t groups = ours.set_geometry(geometry);
+  append_in_order(api.zeCommandListAppendLaunchKernel, sync, ours.handle(), &groups);
+}
+
+void Queue::copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) {
+  append_in_order(api.zeCommandListAppendMemoryCopy, sync, destination, source, bytes);
+}
+
+void Queue::copy_region(const RegionCopy& region, const Sync& sync) {
+  if (!fits_region_copy(region, region.destination_pitch) || !fits_region_copy(region, region.source_pitch)) {
+    return copy_by_rows(*this, region, sync);
+  }
+  const auto narrow = [](std::size_t value) { return static_cast<std::uint32_t>(value); };
+  // A rectangle has a depth of 0, and no slice pitch.
+  const auto if_box = [&](std::size_t value) { return region.slices > 1 ? narrow(value) : 0; };
+  const ze_copy_region_t box{0, 0, 0, narrow(region.width), narrow(region.rows), if_box(region.slices)};
+  append_in_order(api.zeCommandListAppendMemoryCopyRegion, sync, region.destination, &box,
+                  narrow(region.destination_pitch.row), if_box(region.destination_pitch.slice), region.source,
+                  &box, narrow(region.source_pitch.row), if_box(region.source_pitch.slice));
+}
+
+void Queue::fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes, const Sync& sync) {
+  append_in_order(api.zeCommandListAppendMemoryFill, sync, destination, pattern.data(), pattern.size(),
+                  bytes);
+}
+
+// The driver's prefetch takes no events, so barriers carry them.
+void Queue::prefetch(const void* pointer, std::size_t bytes, const Sync& sync) {
+  if (!sync.after.empty()) marker({.after = sync.after});
+  part_from_earlier();
+  api.zeCommandListAppendMemoryPrefetch(handle_.get(), pointer, bytes);
+  ++appended_;
+  needs_barrier_ = !is_in_order_;
+  if (sync.signal != nullptr) marker({.signal = sync.signal});
+}
+
+void Queue::map(void* /*pointer*/, std::size_t /*bytes*/, bool /*discard*/, const Sync& /*sync*/) {
+  refuse_map();
+}
+
+void Queue::unmap(void* /*pointer*/, const Sync& /*sync*/) { refuse_map(); }
+
+void Queue::marker(const Sync& sync) {
+  // A barrier with a wait list waits for those events alone.
+  if (!sync.after.empty()) part_from_earlier();
+  append(api.zeCommandListAppendBarrier, sync);
+  needs_barrier_ = false;
+}
+
+}  // namespace capstan::backend::level_zero

@@ -1,0 +1,24 @@
+#include "core/copy.hpp"
+
+#include "core/device.hpp"
+
+namespace capstan::core {
+
+bool Copy::is_direct_on(const Device& device) const {
+  const auto is_at_hand = [&](const BlockPtr& block) {
+    return block == nullptr || device.can_copy(*block->device, block->kind);
+  };
+  return is_at_hand(to) && is_at_hand(from);
+}
+
+void Copy::submit(Queue& queue, const Ties& ties) const {
+  const bool is_row = region.rows == 1 && region.slices == 1;
+  const PlainCommand command{
+      [is_row, box = region](backend::Queue& driver, const backend::Sync& sync, const Point&) {
+        is_row ? driver.copy(box.destination, box.source, box.width, sync) : driver.copy_region(box, sync);
+      },
+      /*single=*/is_row};
+  queue.submit_reaching(command, {to.get(), from.get()}, ties);
+}
+
+}  // namespace capstan::core

@@ -1,0 +1,158 @@
+#include "core/relay.hpp"
+
+#include "core/context.hpp"
+#include "core/device.hpp"
+#include "core/fail.hpp"
+#include "core/log.hpp"
+
+#include <algorithm>
+#include <array>
+#include <new>
+
+namespace capstan::core {
+namespace {
+
+/// Large enough that a driver call is cheap beside it, and small enough to stay in the host's cache.
+constexpr std::size_t chunk_bytes = std::size_t{4} << 20U;
+
+/// One is read, one is written, and one lets either side run ahead.
+constexpr std::size_t chunk_count = 3;
+
+using Staging = std::array<std::unique_ptr<std::byte[]>, chunk_count>;  // NOLINT(*-avoid-c-arrays)
+
+/// A queue of one relayed copy. When it ends, so have its commands, and the host has their memory again.
+class Leg {
+ public:
+  Leg(std::shared_ptr<Device> device, std::shared_ptr<Staging> staging)
+      : queue_{Queue::open(std::move(device), {})}, staging_{std::move(staging)} {}
+  Leg(const Leg&) = delete;
+  Leg& operator=(const Leg&) = delete;
+
+  ~Leg() {
+    try {
+      if (!is_finished_) finish();
+    } catch (const std::exception& error) {
+      log().warn("ending a failed copy between devices: {:?}", error.what());
+    }
+  }
+
+  Record start(const Copy& copy) {
+    Record done;
+    copy.submit(*queue_, {.signal = &done});
+    queue_->flush();
+    return done;
+  }
+
+  void finish() {
+    is_finished_ = true;
+    try {
+      queue_->end().observe(backend::forever);
+    } catch (const Error&) {
+      queue_->device()->context().reclaimer().keep(Clock{queue_->submitted()},
+                                                   staging_);  // It may still run.
+      throw;
+    }
+  }
+
+ private:
+  std::shared_ptr<Queue> queue_;
+  std::shared_ptr<Staging> staging_;
+  bool is_finished_ = false;
+};
+
+/// Waits without bringing memory back to the host, since the next chunk is of the same allocation.
+void await_chunk(const Record& record) {
+  if (record.completion == nullptr) return;
+  record.completion->reach(backend::forever);
+  record.report();
+}
+
+/// Calls `function` with the pieces of `whole` in order. Each is within one slice, and fits a chunk.
+template <class Function>
+void for_each_piece(const backend::RegionCopy& whole, const Function& function) {
+  const std::size_t width = std::min(whole.width, chunk_bytes);
+  const std::size_t rows = chunk_bytes / width;
+  for (std::size_t slice = 0; slice < whole.slices; ++slice) {
+    for (std::size_t row = 0; row < whole.rows; row += rows) {
+      for (std::size_t column = 0; column < whole.width; column += width) {
+        const auto offset = [&](Pitch pitch) { return slice * pitch.slice + row * pitch.row + column; };
+        function(backend::RegionCopy{whole.destination + offset(whole.destination_pitch),
+                                     whole.destination_pitch, whole.source + offset(whole.source_pitch),
+                                     whole.source_pitch, std::min(width, whole.width - column),
+                                     std::min(rows, whole.rows - row), 1});
+      }
+    }
+  }
+}
+
+void copy_through_host(const Copy& copy, const std::shared_ptr<Device>& to,
+                       const std::shared_ptr<Device>& from) {
+  const auto staging = std::make_shared<Staging>();
+  Leg reader{from, staging};
+  Leg writer{to, staging};
+  std::array<Record, chunk_count> written;
+  std::size_t count = 0;
+
+  // A piece is written once the read of the next has been started.
+  Record read;
+  Copy write;
+  const auto write_last = [&] {
+    await_chunk(read);
+    written[(count - 1) % chunk_count] = writer.start(write);
+  };
+  for_each_piece(copy.region, [&](const backend::RegionCopy& piece) {
+    auto& chunk = (*staging)[count % chunk_count];
+    if (chunk == nullptr) {
+      // NOLINTNEXTLINE(*-avoid-c-arrays)
+      chunk = std::make_unique_for_overwrite<std::byte[]>(
+          std::min(chunk_bytes, copy.region.width * copy.region.rows));
+    }
+    await_chunk(written[count % chunk_count]);
+
+    Copy in{piece, nullptr, copy.from};
+    Copy out{piece, copy.to, nullptr};
+    out.region.source = in.region.destination = chunk.get();
+    out.region.source_pitch = in.region.destination_pitch = {piece.width, piece.width * piece.rows};
+    Record started = reader.start(in);
+    if (count != 0) write_last();
+    read = std::move(started);
+    write = std::move(out);
+    ++count;
+  });
+  write_last();
+  for (const Record& record : written) await_chunk(record);
+  reader.finish();
+  writer.finish();
+}
+
+void run_relay(const Copy& copy, const std::shared_ptr<Device>& to, const std::shared_ptr<Device>& from) {
+  for (const std::shared_ptr<Device>& owner : {from, to}) {
+    if (owner == nullptr || !copy.is_direct_on(*owner)) continue;
+    Leg leg{owner, nullptr};
+    leg.start(copy);
+    leg.finish();
+    return;
+  }
+  copy_through_host(copy, to, from);
+}
+
+}  // namespace
+
+void relay_copy(Queue& queue, const Copy& copy, const Ties& ties) {
+  const auto owner_of = [](const BlockPtr& block) {
+    return block != nullptr ? block->device->share() : nullptr;
+  };
+  queue.run_on_host(
+      [copy, to = owner_of(copy.to), from = owner_of(copy.from)] {
+        try {
+          run_relay(copy, to, from);
+        } catch (const Error& error) {
+          throw within("a copy between devices", error);
+        } catch (const std::bad_alloc&) {
+          fail(Errc::out_of_memory, "the host has no room to stage a copy between devices");
+        }
+      },
+      ties);
+}
+
+}  // namespace capstan::core
