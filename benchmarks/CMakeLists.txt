@@ -19,6 +19,15 @@ target_compile_definitions(capstan_benchmark_cases PRIVATE CL_TARGET_OPENCL_VERS
 target_link_libraries(capstan_benchmark_cases
   PUBLIC Capstan::capstan
   PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads)
+capstan_add_kernels(capstan_benchmark_cases FILES cases/add_ticket.cl)
+
+find_library(CAPSTAN_LEVEL_ZERO_LOADER ze_loader)
+if(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR AND CAPSTAN_LEVEL_ZERO_LOADER)
+  target_sources(capstan_benchmark_cases PRIVATE raw/level_zero/sides.cpp)
+  target_include_directories(capstan_benchmark_cases SYSTEM PRIVATE ${CAPSTAN_LEVEL_ZERO_INCLUDE_DIR})
+  target_compile_definitions(capstan_benchmark_cases PRIVATE CAPSTAN_WITH_LEVEL_ZERO)
+  target_link_libraries(capstan_benchmark_cases PRIVATE ${CAPSTAN_LEVEL_ZERO_LOADER})
+endif()
 
 add_executable(capstan_benchmarks main.cpp)
 capstan_target_defaults(capstan_benchmarks)

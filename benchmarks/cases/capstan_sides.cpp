@@ -11,13 +11,18 @@
 namespace capstan::bench {
 namespace {
 
+/// From what the raw side builds. On OpenCL that is source, where SPIR-V would narrow `Reach::any`.
+Program build_ticket_program(const Device& device) {
+  return device.backend() == Backend::opencl ? Program::from_source(device, ticket_program().source)
+                                             : Program::from_embedded(device, ticket_program());
+}
+
 /// A queue in a new context, the kernel, and the counters that it adds to.
 class Launcher {
  public:
   Launcher(const Device& device, MemoryKind kind, std::size_t counters = 1)
       : queue_{Context{device}.devices().front()},
-        // From source, as on the raw side. SPIR-V would also narrow `Reach::any` to the arguments.
-        kernel_{Program::from_source(queue_.device(), kernel_source).kernel(kernel_name)},
+        kernel_{build_ticket_program(queue_.device()).kernel(kernel_name)},
         ledger_{counters} {
     for (std::size_t index = 0; index < counters; ++index) {
       counters_.push_back(queue_.device().allocate<Word>(allocation_bytes / sizeof(Word), kind));

@@ -1,6 +1,7 @@
 #include "cases/cases.hpp"
 
 #include "cases/capstan_sides.hpp"
+#include "raw/level_zero/sides.hpp"
 #include "raw/sides.hpp"
 
 #include <fmt/format.h>
@@ -87,16 +88,37 @@ void add_read_cases(std::vector<Case>& cases, const Device& device, std::size_t 
   if (needs_maps) add("read/writable", Wait::finish, raw::MapFor::reading_and_writing, std::nullopt);
 }
 
+void add_level_zero_cases([[maybe_unused]] std::vector<Case>& cases, [[maybe_unused]] const Device& device) {
+#ifdef CAPSTAN_WITH_LEVEL_ZERO
+  const auto raw_launch = [=] { return raw::level_zero::launch(device); };
+  cases.push_back({"control", "a raw launch against itself, to show the noise", raw_launch, raw_launch});
+  cases.push_back({.name = "launch/arguments",
+                   .description = "launch with `Reach::arguments`, against raw",
+                   .make_subject = [=] { return launch(device); },
+                   .make_baseline = raw_launch,
+                   .allowance = std::chrono::nanoseconds{100}});
+  cases.push_back({"launch/finish", "launch + finish, against raw", [=] { return launch_and_finish(device); },
+                   [=] { return raw::level_zero::launch_and_finish(device); }});
+#endif
+}
+
 }  // namespace
 
 std::vector<Case> make_cases(const Device& device, const CaseOptions& options) {
   const Sizes& sizes = options.small ? small_sizes : full_sizes;
   std::vector<Case> cases;
-  add_launch_cases(cases, device, sizes, options.with_slow);
-  add_callback_cases(cases, device, sizes);
-  add_read_cases(cases, device, sizes.shared_allocations);
+  if (device.backend() == Backend::level_zero) {
+    add_level_zero_cases(cases, device);
+  } else {
+    add_launch_cases(cases, device, sizes, options.with_slow);
+    add_callback_cases(cases, device, sizes);
+    add_read_cases(cases, device, sizes.shared_allocations);
+  }
   if (options.small) {
-    for (Case& each : cases) each.target.reset();
+    for (Case& each : cases) {
+      each.target.reset();
+      each.allowance.reset();
+    }
   }
   return cases;
 }

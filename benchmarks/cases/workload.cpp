@@ -1,10 +1,14 @@
 #include "cases/workload.hpp"
 
+#include "add_ticket.cl.hpp"
+
 #include <fmt/format.h>
 
 #include <stdexcept>
 
 namespace capstan::bench {
+
+const EmbeddedProgram& ticket_program() { return kernels::add_ticket; }
 
 void Ledger::check(std::size_t counter, Word found) const {
   if (found == sums_[counter]) return;

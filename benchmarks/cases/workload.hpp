@@ -1,9 +1,10 @@
 #pragma once
 
+#include <capstan/program.hpp>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 // The work that Capstan's sides and the raw sides both do, and the checks on it.
@@ -11,10 +12,8 @@ namespace capstan::bench {
 
 using Word = std::uint32_t;
 
-/// Runs as one work-item, so that the launch is all the cost. Each launch has a new ticket: an argument
-/// changes every time, and a lost launch or a stale argument shows in the sum.
-inline constexpr std::string_view kernel_source =
-    "kernel void add_ticket(global uint* counter, uint ticket) { *counter += ticket; }";
+/// The program in add_ticket.cl.
+const EmbeddedProgram& ticket_program();
 inline constexpr const char* kernel_name = "add_ticket";
 
 /// The size of every allocation. A counter is the first word of one.

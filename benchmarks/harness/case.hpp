@@ -2,6 +2,7 @@
 
 #include "harness/side.hpp"
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -17,6 +18,7 @@ struct Case {
   std::function<SidePtr()> make_baseline;
   std::optional<double> target{};      ///< The largest good ratio of subject to baseline, on this device.
   std::optional<std::size_t> batch{};  ///< Operations in a batch, if the case dictates it.
+  std::optional<std::chrono::nanoseconds> allowance{};  ///< A target as the most time to add to the baseline.
 };
 
 }  // namespace capstan::bench

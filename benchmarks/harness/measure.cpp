@@ -67,6 +67,7 @@ Measurement measure(const Case& benchmark, const Effort& effort) {
   std::vector<double> subject_times;
   std::vector<double> baseline_times;
   std::vector<double> ratios;
+  std::vector<double> excesses;
   const auto start = Clock::now();
   while (ratios.size() < fewest_pairs || Clock::now() - start < effort.total) {
     // Taking turns to go first cancels drift.
@@ -75,13 +76,17 @@ Measurement measure(const Case& benchmark, const Effort& effort) {
     baseline_times.push_back(time_operation(*baseline));
     if (!subject_first) subject_times.push_back(time_operation(*subject));
     ratios.push_back(subject_times.back() / baseline_times.back());
+    excesses.push_back(subject_times.back() - baseline_times.back());
   }
-  subject->verify();
-  baseline->verify();
+  if (effort.verify) {
+    subject->verify();
+    baseline->verify();
+  }
 
   return {.subject = Seconds{estimate_median(std::move(subject_times)).median},
           .baseline = Seconds{estimate_median(std::move(baseline_times)).median},
           .ratio = estimate_median(ratios),
+          .excess = estimate_median(std::move(excesses)),
           .pairs = ratios.size(),
           .batch = batch};
 }

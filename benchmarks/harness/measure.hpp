@@ -13,6 +13,7 @@ using Seconds = std::chrono::duration<double>;
 struct Effort {
   Seconds total{2.0};    ///< Exceeded only to reach the fewest pairs that give an interval.
   Seconds batch{0.002};  ///< The least that the slower side's batch takes.
+  bool verify = true;    ///< Off for a driver that runs no kernels.
 };
 
 /// A median and its 95% confidence interval.
@@ -26,7 +27,8 @@ struct Estimate {
 struct Measurement {
   Seconds subject{};
   Seconds baseline{};
-  Estimate ratio;  ///< Of subject to baseline within each pair, so not quite the ratio of the two times.
+  Estimate ratio;   ///< Of subject to baseline within each pair, so not quite the ratio of the two times.
+  Estimate excess;  ///< The same for the difference, in seconds.
   std::size_t pairs = 0;
   std::size_t batch = 0;
 };

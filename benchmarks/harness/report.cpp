@@ -5,25 +5,38 @@
 namespace capstan::bench {
 namespace {
 
-std::string microseconds(Seconds time) {
-  return fmt::format("{:.2f} µs", std::chrono::duration<double, std::micro>{time}.count());
+std::string show(Seconds time) {
+  const double nanoseconds = std::chrono::duration<double, std::nano>{time}.count();
+  return nanoseconds < 1000 ? fmt::format("{:.1f} ns", nanoseconds)
+                            : fmt::format("{:.2f} µs", nanoseconds / 1000);
 }
 
-std::string verdict(const Estimate& ratio, std::optional<double> target) {
-  if (!target) return "";
-  const bool is_settled = ratio.high <= *target || ratio.low > *target;
-  return fmt::format("{}{}", ratio.median <= *target ? "met" : "missed", is_settled ? "" : ", within noise");
+std::string verdict(const Estimate& estimate, double target) {
+  const bool is_settled = estimate.high <= target || estimate.low > target;
+  return fmt::format("{}{}", estimate.median <= target ? "met" : "missed",
+                     is_settled ? "" : ", within noise");
+}
+
+std::string target_of(const Case& benchmark) {
+  if (benchmark.allowance) return fmt::format("+{} ns", benchmark.allowance->count());
+  return benchmark.target ? fmt::format("{}", *benchmark.target) : "";
+}
+
+std::string result_of(const Case& benchmark, const Measurement& measured) {
+  if (!benchmark.allowance) return benchmark.target ? verdict(measured.ratio, *benchmark.target) : "";
+  return fmt::format("{} ({:+.1f} ns)", verdict(measured.excess, Seconds{*benchmark.allowance}.count()),
+                     measured.excess.median * 1e9);
 }
 
 std::string markdown_row(const Row& row) {
   const Case& benchmark = row.benchmark;
   const std::string title = fmt::format("`{}`: {}", benchmark.name, benchmark.description);
-  const std::string target = benchmark.target ? fmt::format("{}", *benchmark.target) : "";
-  if (!row.measurement) return fmt::format("| {} | | | | | {} | failed |\n", title, target);
-  const auto& [subject, baseline, ratio, pairs, batch] = *row.measurement;
+  if (!row.measurement) return fmt::format("| {} | | | | | {} | failed |\n", title, target_of(benchmark));
+  const Measurement& measured = *row.measurement;
   return fmt::format("| {} | {} | {} | {:#.3g} ({:#.3g}–{:#.3g}) | {} × {} | {} | {} |\n", title,
-                     microseconds(subject), microseconds(baseline), ratio.median, ratio.low, ratio.high,
-                     pairs, batch, target, verdict(ratio, benchmark.target));
+                     show(measured.subject), show(measured.baseline), measured.ratio.median,
+                     measured.ratio.low, measured.ratio.high, measured.pairs, measured.batch,
+                     target_of(benchmark), result_of(benchmark, measured));
 }
 
 }  // namespace

@@ -6,8 +6,8 @@ namespace capstan::bench::raw {
 namespace {
 
 OwnedKernel build_kernel(const Session& session) {
-  const char* text = kernel_source.data();
-  const std::size_t length = kernel_source.size();
+  const char* text = ticket_program().source.data();
+  const std::size_t length = ticket_program().source.size();
   const OwnedProgram program{
       create("clCreateProgramWithSource", clCreateProgramWithSource, session.context(), 1U, &text, &length)};
   check("clBuildProgram", clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr));

@@ -7,7 +7,8 @@ target_compile_options(capstan_conformance_cases PRIVATE -O0)
 target_include_directories(capstan_conformance_cases PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(capstan_conformance_cases PUBLIC
   Capstan::capstan capstan_sim_control GTest::gtest Threads::Threads)
-capstan_add_kernels(capstan_conformance_cases FILES kernels/suite.cl kernels/specialized.cl)
+capstan_add_kernels(capstan_conformance_cases FILES
+  kernels/specialized.cl kernels/store.cl kernels/suite.cl kernels/unlinked.cl)
 
 add_executable(capstan_conformance main.cpp)
 capstan_target_defaults(capstan_conformance)
@@ -27,11 +28,26 @@ function(add_conformance_run name)
 endfunction()
 
 set(quirk CAPSTAN_QUIRKS=host_held_callbacks)
-set(quirk_filter -Cache.*:Devices.*:Discovery.*:Programs.*:Settings.*:Spirv.*)
+set(quirk_filter -Cache.*:Devices.*:Discovery.*:Programs.*:Settings.*:Sources.*:Spirv.*)
 add_conformance_run(conformance DRIVERS pocl pocl7 intel-cpu nvidia coarse)
 add_conformance_run(conformance.host_held DRIVERS pocl ENVIRONMENT ${quirk} FILTER ${quirk_filter})
 add_conformance_run(conformance.stuck_user_events DRIVERS coarse
   ENVIRONMENT ${quirk} CAPSTAN_SIM_USER_EVENTS=stuck FILTER ${quirk_filter})
 add_conformance_run(conformance.spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_SPIRV=1 FILTER *Spirv*:Launches.*)
 add_conformance_run(conformance.two_devices DRIVERS pocl
-  ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER Devices.*:TwoDevices.*)
+  ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER *Devices.*)
+
+# Each profile under each loader, and each run with a seed of its own.
+set(seed 0)
+foreach(loader system conda-forge)
+  foreach(profile current old)
+    math(EXPR seed "${seed} + 1")
+    set(settings CAPSTAN_SIM_LOADER=${loader} CAPSTAN_SIM_PROFILE=${profile} CAPSTAN_SIM_SEED=${seed})
+    # Only this loader's validation layer lets in-order lists through, so the sanitizers need no other.
+    if(loader STREQUAL conda-forge OR NOT CAPSTAN_SANITIZE)
+      add_conformance_run(conformance.${profile}.${loader} DRIVERS level-zero ENVIRONMENT ${settings})
+    endif()
+  endforeach()
+endforeach()
+add_conformance_run(conformance.host_held DRIVERS level-zero ENVIRONMENT ${quirk} FILTER Callbacks.*:Events.*)
+add_conformance_run(conformance.no_offset DRIVERS level-zero ENVIRONMENT CAPSTAN_SIM_GLOBAL_OFFSET=0 FILTER Launches.*)

@@ -1,4 +1,6 @@
 // The disk cache. Its folder is read once per process, so each build runs in a child.
+#include "specialized.cl.hpp"
+#include "support/fixture.hpp"
 #include "support/gates.hpp"
 #include "support/scenario.hpp"
 #include "support/store_program.hpp"
@@ -12,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 SCENARIO(build_store) {
-  const Program program = Program::from_source(Device::select(), store_source);
+  const Program program = store_program(Device::select());
   EXPECT_EQ(stored_by(program), 42U);
   std::cout << (program.is_from_cache() ? "cached" : "built");
 }
@@ -35,12 +37,20 @@ SCENARIO(build_variants) {
   }
 }
 
+SCENARIO(build_specialized) {
+  const Device device = Device::select();
+  for (const bool cached : {false, true}) {
+    for (const int value : {5, 6}) {
+      const Program program =
+          Program::from_embedded(device, kernels::specialized, {.constants = {{1, value}}});
+      EXPECT_EQ(program.is_from_cache(), cached);
+      EXPECT_EQ(stored_by(program), static_cast<Word>(value));
+    }
+  }
+}
+
 class Cache : public testing::Test {
  protected:
-  void SetUp() override {
-    if (!Device::select().capabilities().opencl_c) GTEST_SKIP() << "needs DeviceCapabilities::opencl_c";
-  }
-
   /// Builds in a child, and says "built" or "cached".
   std::string build(Environment environment = {}) const {
     environment.emplace("CAPSTAN_CACHE_DIR", cache);
@@ -62,7 +72,16 @@ class Cache : public testing::Test {
 };
 
 TEST_F(Cache, EachSourceAndSetOfFlagsHasItsOwnEntryWithItsLog) {
+  if (!Device::select().capabilities().opencl_c) GTEST_SKIP() << "needs DeviceCapabilities::opencl_c";
   EXPECT_TRUE(build_variants.run({{"CAPSTAN_CACHE_DIR", cache}}).exited_with(0));
+}
+
+TEST_F(Cache, EachSetOfSpecializationConstantsHasItsOwnEntry) {
+  const Device device = Device::select();
+  if (!runs_embedded_spirv(device) || !device.capabilities().specialization_constants) {
+    GTEST_SKIP() << needs_spirv << ", and DeviceCapabilities::specialization_constants";
+  }
+  EXPECT_TRUE(build_specialized.run({{"CAPSTAN_CACHE_DIR", cache}}).exited_with(0));
 }
 
 TEST_F(Cache, ManyProcessesFillOneColdCacheThatOnlyTheUserCanWrite) {

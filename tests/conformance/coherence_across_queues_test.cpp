@@ -162,7 +162,7 @@ TEST_F(CoherenceAcrossQueues, DeviceFinishReturnsTheMemoryOfADroppedQueue) {
 }
 
 TEST_F(CoherenceAcrossQueues, AnIdleQueueReturnsTheMemoryOfAnEventThatEndedUnobserved) {
-  if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
+  if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
   for (const bool in_callback : {false, true}) {
     const auto words = make_words(kind, 0);
     const auto later = make_words(kind, 0);
@@ -183,7 +183,7 @@ TEST_F(CoherenceAcrossQueues, AnIdleQueueReturnsTheMemoryOfAnEventThatEndedUnobs
 }
 
 TEST_F(CoherenceAcrossQueues, AnEventReturnsItsMemoryWhileAFinishWaitsForALaterKernel) {
-  if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver, whose kernels see concurrent writes";
+  if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse << ", whose kernels see concurrent writes";
   const Kernel spin =
       Program::from_source(device, "kernel void spin(volatile global uint* flag) { while (*flag == 0) {} }")
           .kernel("spin");

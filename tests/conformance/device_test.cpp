@@ -100,6 +100,24 @@ TEST_F(Devices, SubDevicesNameTheirParentAndARootHasNone) {
   }
 }
 
+TEST_F(Devices, SubDevicesRunKernelsOnEachOthersMemoryAndHaveOneClock) {
+  const std::vector<Device> parts = Device::select().sub_devices();
+  if (parts.size() < 2) GTEST_SKIP() << "needs a device with sub-devices";
+  const std::vector<Device> fresh = Context{parts}.devices();
+  Workbench first{fresh[0]};
+  Workbench second{fresh[1]};
+  const Queue here{first.device, {.profiling = true}};
+  const Queue there{second.device, {.profiling = true}};
+  const auto words = first.make_words(MemoryKind::device, 0);
+  Event start;
+  Event end;
+  first.add(here, words, 40, Route::argument, {.signal = &start});
+  second.add(there, words, 2, Route::any, {.after = {start}, .signal = &end});
+  end.wait();
+  EXPECT_TRUE(all_are(first.read(words), 42));
+  EXPECT_GE(end.elapsed_since(start)->count(), 0);
+}
+
 TEST_F(Devices, PartitionsShareAContextAndRunKernels) {
   const unsigned units = device.properties().compute_units;
   if (!device.capabilities().partition) {

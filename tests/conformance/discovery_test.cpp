@@ -1,4 +1,4 @@
-// Machines whose OpenCL drivers are missing or unfit. The loader reads its list once per process.
+// Machines whose drivers are missing or unfit. A loader reads its list once per process.
 #include "support/fixture.hpp"
 #include "support/scenario.hpp"
 
@@ -54,6 +54,14 @@ SCENARIO(two_platforms) {
   EXPECT_ERROR(Errc::invalid_argument, Context{std::vector{devices[0], devices[2]}});
 }
 
+SCENARIO(no_level_zero_driver) {
+  const std::vector<UnusableDevice> unusable = Device::unusable();
+  const auto found = std::ranges::find(unusable, Backend::level_zero, &UnusableDevice::backend);
+  ASSERT_NE(found, unusable.end());
+  EXPECT_TRUE(contains(found->reason, "install"));
+  EXPECT_ERROR_SAYING(Errc::not_found, found->reason, Device::select("level_zero:*"));
+}
+
 class Discovery : public testing::Test, public DriverAudit {
  protected:
   /// Runs a scenario that sees only the drivers in `vendors`.
@@ -71,6 +79,11 @@ class Discovery : public testing::Test, public DriverAudit {
 
 TEST_F(Discovery, WithNoPlatformTheLibraryRunsAndSaysWhy) { EXPECT_TRUE(passes(no_platform)); }
 
+TEST_F(Discovery, WithNoLevelZeroDriverTheLibraryRunsAndSaysWhatToInstall) {
+  EXPECT_TRUE(
+      no_level_zero_driver.run({{"ZE_ENABLE_ALT_DRIVERS", vendors.path() / "none.so"}}).exited_with(0));
+}
+
 TEST_F(Discovery, ADeviceWithoutSvmIsListedWithTheReason) {
   const std::string library = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
   if (!std::filesystem::exists(library)) GTEST_SKIP() << "needs Debian's oclgrind";
@@ -79,12 +92,12 @@ TEST_F(Discovery, ADeviceWithoutSvmIsListedWithTheReason) {
 }
 
 TEST_F(Discovery, EmptyBrokenAndUnfitPlatformsHideNoOther) {
-  if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
+  if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
   EXPECT_TRUE(passes(mixed_platforms, "empty,broken,nosvm,gpu"));
 }
 
 TEST_F(Discovery, AContextStaysWithinOnePlatform) {
-  if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
+  if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
   EXPECT_TRUE(passes(two_platforms, "gpu,gpu"));
 }
 

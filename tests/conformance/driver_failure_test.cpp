@@ -8,8 +8,6 @@
 namespace capstan::conformance {
 namespace {
 
-constexpr int out_of_resources = -5;  // CL_OUT_OF_RESOURCES
-
 class DriverFailures : public SimulatedCase {
  protected:
   /// Runs `attempt` with its first driver call failing, then its second, and so on until none is left.
@@ -39,22 +37,30 @@ class DriverFailures : public SimulatedCase {
   const Allocation<Word> words = make_words(MemoryKind::shared, 40);
 };
 
+/// For maps, and for commands that fail while their device lives on. Level Zero has neither.
+class OpenclFailures : public DriverFailures {
+ protected:
+  void SetUp() override {
+    if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
+  }
+};
+
 TEST_F(DriverFailures, ACallThatTheDriverRefusesNamesItAndChangesNothing) {
   const auto scratch = make_words(MemoryKind::shared, 7);
   const auto launch = [&] { add(queue, words, 1); };
-  const std::map<std::string, std::function<void()>> commands{
-      {"clEnqueueNDRangeKernel", launch},
-      {"clSetKernelArgSVMPointer", [&] { add(queue, scratch.span().subspan(1), 1); }},
-      {"clEnqueueSVMUnmap", launch},
-      {"clEnqueueSVMMemcpy", [&] { queue.copy(words.data(), scratch.data(), length); }},
-      {"clEnqueueSVMMemFill", [&] { queue.fill(words.data(), 0, length); }},
+  std::map<std::string, std::function<void()>> commands{
+      {names().launch, launch},
+      {names().set_pointer, [&] { add(queue, scratch.span().subspan(1), 1); }},
+      {names().copy, [&] { queue.copy(words.data(), scratch.data(), length); }},
+      {names().fill, [&] { queue.fill(words.data(), 0, length); }},
   };
+  if (simulates(sim::Api::opencl)) commands["clEnqueueSVMUnmap"] = launch;
   for (const auto& [call, command] : commands) {
     SCOPED_TRACE(call);
-    simulator->fail_call(call, 1, out_of_resources);
+    simulator->fail_call(call, 1, names().out_of_resources);
     const std::optional<Error> error = error_of(command);
     ASSERT_TRUE(error);
-    EXPECT_EQ(error->driver_code(), out_of_resources);
+    EXPECT_EQ(error->driver_code(), names().out_of_resources);
     EXPECT_TRUE(contains(error->what(), call));
     EXPECT_TRUE(all_are(words, 40));
     EXPECT_TRUE(all_are(scratch, 7));
@@ -62,15 +68,15 @@ TEST_F(DriverFailures, ACallThatTheDriverRefusesNamesItAndChangesNothing) {
   }
 }
 
-TEST_F(DriverFailures, AWaitWhoseMapFailsThrowsAndTheNextOneReturnsTheMemory) {
+TEST_F(OpenclFailures, AWaitWhoseMapFailsThrowsAndTheNextOneReturnsTheMemory) {
   add(queue, words, 2);
-  simulator->fail_call("clEnqueueSVMMap", 1, out_of_resources);
+  simulator->fail_call("clEnqueueSVMMap", 1, names().out_of_resources);
   EXPECT_ERROR(Errc::driver_error, queue.finish());
   queue.finish();
   EXPECT_TRUE(all_are(words, 42));
 }
 
-TEST_F(DriverFailures, ALaunchThatFailsAsItRunsFailsItsEventAndSkipsTheCallbackBehindIt) {
+TEST_F(OpenclFailures, ALaunchThatFailsAsItRunsFailsItsEventAndSkipsTheCallbackBehindIt) {
   const Queue other{device};
   Event failed;
   simulator->fail_next_launch();
@@ -86,7 +92,7 @@ TEST_F(DriverFailures, ALaunchThatFailsAsItRunsFailsItsEventAndSkipsTheCallbackB
   EXPECT_TRUE(is_usable(other));
 }
 
-TEST_F(DriverFailures, EveryWaitReportsALaunchThatFailedAsItRan) {
+TEST_F(OpenclFailures, EveryWaitReportsALaunchThatFailedAsItRan) {
   for (const WayToWait& way : ways_to_wait) {
     SCOPED_TRACE(way.name);
     Event failed;
@@ -97,7 +103,7 @@ TEST_F(DriverFailures, EveryWaitReportsALaunchThatFailedAsItRan) {
   }
 }
 
-TEST_F(DriverFailures, AFailedLaunchAtTheEndOfAQueueIsReportedOnce) {
+TEST_F(OpenclFailures, AFailedLaunchAtTheEndOfAQueueIsReportedOnce) {
   Event failed;
   simulator->fail_next_launch();
   add(queue, words, 1, Route::argument, {.signal = &failed});
@@ -109,7 +115,7 @@ TEST_F(DriverFailures, AFailedLaunchAtTheEndOfAQueueIsReportedOnce) {
   EXPECT_ERROR(Errc::execution_failed, failed.wait());
 }
 
-TEST_F(DriverFailures, AFailedLaunchOfADroppedQueueIsReportedOnce) {
+TEST_F(OpenclFailures, AFailedLaunchOfADroppedQueueIsReportedOnce) {
   Event failed;
   simulator->fail_next_launch();
   add(Queue{device}, words, 1, Route::argument, {.signal = &failed});
@@ -117,7 +123,7 @@ TEST_F(DriverFailures, AFailedLaunchOfADroppedQueueIsReportedOnce) {
   EXPECT_NO_THROW(device.finish());
 }
 
-TEST_F(DriverFailures, AFailedLaunchFailsTheQueueOfACommandThatWaitsForIt) {
+TEST_F(OpenclFailures, AFailedLaunchFailsTheQueueOfACommandThatWaitsForIt) {
   const Queue other{device};
   for (const WayToWait& way : ways_to_wait) {
     SCOPED_TRACE(way.name);
@@ -133,7 +139,7 @@ TEST_F(DriverFailures, AFailedLaunchFailsTheQueueOfACommandThatWaitsForIt) {
   }
 }
 
-TEST_F(DriverFailures, AFailedLaunchThatOtherCommandsFollowIsReportedByItsEventAlone) {
+TEST_F(OpenclFailures, AFailedLaunchThatOtherCommandsFollowIsReportedByItsEventAlone) {
   Event failed;
   simulator->fail_next_launch();
   add(queue, words, 1, Route::argument, {.signal = &failed});
@@ -144,20 +150,48 @@ TEST_F(DriverFailures, AFailedLaunchThatOtherCommandsFollowIsReportedByItsEventA
   EXPECT_TRUE(is_usable(queue));
 }
 
-TEST_F(DriverFailures, ACommandThatTheDriverRefusesMidwayFailsTheNextWaitAndReturnsItsMemory) {
+TEST_F(OpenclFailures, ACommandThatTheDriverRefusesMidwayFailsTheNextWaitAndReturnsItsMemory) {
   constexpr std::size_t rows = 400;
   constexpr std::size_t copied_rows = 200;
   constexpr Pitch pitch{2 * sizeof(Word)};
   const auto source = make_words(MemoryKind::device, 42, 2 * rows);
   const auto target = make_words(MemoryKind::shared, 0, 2 * rows);
   Event failed;
-  simulator->fail_call("clEnqueueSVMMemcpy", copied_rows + 1, out_of_resources);
+  simulator->fail_call("clEnqueueSVMMemcpy", copied_rows + 1, names().out_of_resources);
   queue.copy_region(target.data(), pitch, source.data(), pitch, {sizeof(Word), rows}, {.signal = &failed});
   EXPECT_ERROR_SAYING(Errc::driver_error, "clEnqueueSVMMemcpy", queue.finish());
   EXPECT_ERROR(Errc::driver_error, failed.wait());
   for (std::size_t row = 0; row < rows; ++row)
     ASSERT_EQ(target[2 * row], row < copied_rows ? 42U : 0U) << row;
   EXPECT_TRUE(is_usable(queue));
+}
+
+TEST_F(DriverFailures, ARegionCopyThatTheDriverRefusesFailsTheNextWait) {
+  const auto source = make_words(MemoryKind::device, 42);
+  constexpr Pitch pitch{2 * sizeof(Word)};
+  simulator->fail_call(names().copy_region, 1, names().out_of_resources);
+  queue.copy_region(words.data(), pitch, source.data(), pitch, {sizeof(Word), length / 2});
+  const std::optional<Error> error = error_of([&] { queue.finish(); });
+  ASSERT_TRUE(error);
+  EXPECT_TRUE(contains(error->what(), names().copy_region));
+  EXPECT_TRUE(all_are(words, 40));
+  EXPECT_TRUE(is_usable(queue));
+}
+
+TEST_F(DriverFailures, ALaunchThatLosesTheDeviceFailsEveryWaitAndSkipsTheCallbackBehindIt) {
+  if (!simulates(sim::Api::level_zero)) GTEST_SKIP() << needs_level_zero;
+  const Queue other{device};
+  Event failed;
+  UserEvent start;
+  simulator->fail_next_launch();
+  add(queue, words, 1, Route::argument, {.after = {start}, .signal = &failed});
+  queue.callback([] { ADD_FAILURE() << "the callback ran"; });
+  other.wait(failed);
+  start.signal();
+  EXPECT_ERROR(Errc::device_lost, queue.finish());
+  EXPECT_ERROR(Errc::device_lost, other.finish());
+  EXPECT_ERROR(Errc::device_lost, failed.wait());
+  EXPECT_ERROR(Errc::device_lost, add(queue, words, 1));
 }
 
 TEST_F(DriverFailures, ALostDeviceWakesEveryWaiterAndRefusesWork) {
@@ -188,9 +222,7 @@ TEST_F(DriverFailures, ALostDeviceWakesEveryWaiterAndRefusesWork) {
 }
 
 TEST_F(DriverFailures, AnyOneCallMayFailWhileSettingUp) {
-  const auto set_up_and_run = [] {
-    EXPECT_EQ(stored_by(Program::from_source(fresh_device(), store_source)), 42U);
-  };
+  const auto set_up_and_run = [] { EXPECT_EQ(stored_by(store_program(fresh_device())), 42U); };
   set_up_and_run();
   fail_each_call(set_up_and_run, [] {});
 }

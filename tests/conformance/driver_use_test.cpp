@@ -3,6 +3,7 @@
 #include "support/gates.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace capstan::conformance {
 namespace {
@@ -35,7 +36,8 @@ class DriverUse : public SimulatedCase {
  private:
   Counts now() const {
     return {simulator->calls("clEnqueueSVMMap"), simulator->calls("clEnqueueSVMUnmap"),
-            simulator->calls("clSVMAlloc"), simulator->events_created(), simulator->total_calls()};
+            simulator->calls(names().allocate_on_device), simulator->events_created(),
+            simulator->total_calls()};
   }
 };
 
@@ -61,14 +63,61 @@ TEST_F(DriverUse, BackToBackCommandsMakeNoEventAndMapNothing) {
   }
 }
 
-TEST_F(DriverUse, AWarmLaunchOnlySetsItsArgumentsAndEnqueues) {
+TEST_F(DriverUse, AWarmLaunchIsOneCallAndOneForEachThingThatChanged) {
   const auto words = make_words(MemoryKind::shared, 0);
-  add(queue, words, 1);
-  EXPECT_LE(count([&] { add(queue, words, 1); }).calls, 3U);
+  const auto calls_for = [&](Range local, Word amount) {
+    // A Level Zero list that is not in order has a barrier between each two commands.
+    const auto barriers = [&] { return simulator->calls("zeCommandListAppendBarrier"); };
+    const std::uint64_t before = barriers();
+    const Counts counts =
+        count([&] { queue.launch(kernel("add"), {.global = length, .local = local}, words, amount); });
+    EXPECT_LE(barriers() - before, 1U);
+    return counts.calls - (barriers() - before);
+  };
+  calls_for({}, 1);
+  EXPECT_EQ(calls_for({}, 1), 1U);
+  EXPECT_EQ(calls_for({}, 2), 2U);
+  calls_for(4, 2);
+  EXPECT_EQ(calls_for(4, 2), 1U);
+  EXPECT_EQ(calls_for(8, 2), simulates(sim::Api::level_zero) ? 2U : 1U);
   queue.finish();
+  EXPECT_TRUE(all_are(words, 10));
+}
+
+TEST_F(DriverUse, ADriverWithInOrderListsGetsNoBarriersBetweenCommands) {
+  if (!simulates(sim::Api::level_zero)) GTEST_SKIP() << needs_level_zero;
+  const auto words = make_words(MemoryKind::shared, 0);
+  const std::uint64_t lists = simulator->calls("zeCommandListCreateImmediate");
+  const Queue fresh{device};
+  ASSERT_EQ(simulator->calls("zeCommandListCreateImmediate") - lists, 1U);
+  const std::uint64_t before = simulator->calls("zeCommandListAppendBarrier");
+  for (int i = 0; i < 10; ++i) add(fresh, words, 1);
+  const std::uint64_t barriers = simulator->calls("zeCommandListAppendBarrier") - before;
+  // The old loader's validation layer refuses the flag.
+  const char* loader = std::getenv("CAPSTAN_SIM_LOADER");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
+  if (device.properties().platform == "Level Zero 1.4") {
+    EXPECT_EQ(barriers, 9U);
+  } else if (loader != nullptr && loader == std::string_view{"conda-forge"}) {
+    EXPECT_EQ(barriers, 0U);
+  }
+  fresh.finish();
+  EXPECT_TRUE(all_are(words, 10));
+}
+
+TEST_F(DriverUse, ARegionIsOneCopyOnLevelZero) {
+  if (!simulates(sim::Api::level_zero)) GTEST_SKIP() << needs_level_zero;
+  const auto from = make_words(MemoryKind::device, 42);
+  const auto to = make_words(MemoryKind::shared, 0);
+  const auto copies = [&] { return simulator->calls(names().copy) + simulator->calls(names().copy_region); };
+  const std::uint64_t before = copies();
+  queue.copy_region(to.data(), {8, 64}, from.data(), {16, 64}, {sizeof(Word), 4, 4});
+  queue.finish();
+  EXPECT_EQ(copies() - before, 1U);
+  EXPECT_EQ(std::ranges::count(to, 42U), 16);
 }
 
 TEST_F(DriverUse, AWaitMapsOnlyWhatWasReachedAndOnlyOnce) {
+  if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
   const auto many = make_many(MemoryKind::shared, 1000);
   const Counts counts = count([&] {
     add(queue, many[500], 1);
@@ -126,13 +175,31 @@ TEST_F(DriverUse, AQueueThatIsWaitedForKeepsNoPileOfEvents) {
       << simulator->live_objects().describe();
 }
 
-TEST_F(DriverUse, ABacklogBehindACallbackTakesUserEventsOnlyAtItsStartAndRunsInOrder) {
+TEST_F(DriverUse, QueuesThatNoOneWaitsForKeepNoPileOfEvents) {
+  const Queue follower{device};
+  const auto words = make_words(MemoryKind::device, 0);
+  const std::size_t before = simulator->live_objects().count("event");
+  // A third queue paces the two, and tells their own state nothing.
+  const Queue pacer{device};
+  Event event;
+  for (Word round = 1; round <= 3000; ++round) {
+    queue.fill(words.data(), round, 1, {.signal = &event});
+    follower.fill(words.data() + 1, round, 1, {.after = {event}});
+    if (round % 100 != 0) continue;
+    pacer.wait(follower.record());
+    pacer.finish();
+  }
+  EXPECT_LE(simulator->live_objects().count("event"), before + 600);
+  EXPECT_TRUE(all_are(read(words.span().first(2)), 3000));
+}
+
+TEST_F(DriverUse, ABacklogBehindACallbackTakesGatesOnlyAtItsStartAndRunsInOrder) {
   const auto quirks = device.quirks();
   if (std::ranges::count(quirks, "host_held_callbacks", &Quirk::name) != 0)
     GTEST_SKIP() << "needs user events";
-  const auto user_events_for = [&](Word rounds) {
+  const auto gates_for = [&](Word rounds) {
     const auto word = make_words(MemoryKind::device, 0, 1);
-    const std::uint64_t before = simulator->calls("clCreateUserEvent");
+    const std::uint64_t before = simulator->calls(names().open_gate);
     Word copied = 0;
     Word callbacks = 0;
     Hold hold{queue, Obstacle::callback};
@@ -144,10 +211,10 @@ TEST_F(DriverUse, ABacklogBehindACallbackTakesUserEventsOnlyAtItsStartAndRunsInO
     hold.release();
     queue.finish();
     EXPECT_EQ(callbacks, rounds);
-    return simulator->calls("clCreateUserEvent") - before;
+    return simulator->calls(names().open_gate) - before;
   };
-  EXPECT_GE(user_events_for(2), 2U);
-  EXPECT_LE(user_events_for(2000), 10U);
+  EXPECT_GE(gates_for(2), 2U);
+  EXPECT_LE(gates_for(2000), 10U);
 }
 
 TEST_F(DriverUse, OutOfMemoryTrimsThePoolsAndThenThrowsWithNothingLost) {

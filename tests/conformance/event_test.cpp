@@ -222,5 +222,26 @@ TEST_F(Events, ThereAreNoTimesWithoutProfilingOrForACallback) {
   EXPECT_ERROR(Errc::unsupported_query, plain.times().value());
 }
 
+TEST_F(Events, OneThatIsDroppedStillOrdersTheQueueThatWaitsForIt) {
+  const Queue other{device};
+  const auto words = make_words(MemoryKind::device, 0);
+  const auto scratch = make_words(MemoryKind::device, 0);
+  for (Word round = 1; round <= 20; ++round) {
+    Hold hold{other};
+    Event event;
+    queue.fill(words.data(), round, length, {.signal = &event});
+    Word seen = 0;
+    other.copy(&seen, words.data(), 1, {.after = {event}});
+    // These would take the driver's event, were it free once it is complete and dropped.
+    for (int i = 0; i < 4; ++i) {
+      queue.fill(scratch.data(), 0, length, {.signal = &event});
+      event.wait();
+    }
+    hold.release();
+    other.finish();
+    EXPECT_EQ(seen, round);
+  }
+}
+
 }  // namespace
 }  // namespace capstan::conformance

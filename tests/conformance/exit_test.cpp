@@ -142,7 +142,7 @@ SCENARIO(exit_in_callback) {
 
 SCENARIO(first_launch_pending) {
   const Device device = Device::select();
-  static const Kernel store = Program::from_source(device, store_source).kernel("store");
+  static const Kernel store = store_program(device).kernel("store");
   const Queue queue{device};
   queue.launch(store, {.global = 1}, device.allocate<Word>(1));
   queue.flush();

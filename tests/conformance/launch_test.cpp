@@ -42,6 +42,10 @@ TEST_F(Launches, EachWorkItemRunsWithItsIdsInOneTwoAndThreeDimensions) {
   for (const LaunchConfig& config : {LaunchConfig{.global = 60, .local = 4, .offset = 100},
                                      {.global = {6, 10}, .local = {2, 2}},
                                      {.global = {6, 2, 5}, .local = {2, 2, 1}, .offset = {7, 8, 9}}}) {
+    if (config.offset.dimensions() != 0 && !device.capabilities().global_offset) {
+      EXPECT_ERROR(Errc::unsupported, queue.launch(kernel("identify"), config, words));
+      continue;
+    }
     queue.launch(kernel("identify"), config, words);
     queue.finish();
     for (Word index = 0; index < 60; ++index) {
@@ -237,8 +241,19 @@ TEST_F(Launches, ABadShapeIsRefused) {
 }
 
 TEST_F(Launches, AShapeThatOverflowsIsRefused) {
-  expect_refused(Errc::out_of_range, kernel("nothing"), {.global = 2, .offset = size_max});
+  expect_refused(device.capabilities().global_offset ? Errc::out_of_range : Errc::unsupported,
+                 kernel("nothing"), {.global = 2, .offset = size_max});
   expect_refused(Errc::out_of_range, kernel("nothing"), {.global = {size_max / 2, size_max / 2}});
+}
+
+TEST_F(Launches, CountsAndOffsetsThatLevelZeroCannotExpressAreRefused) {
+  if (device.backend() != Backend::level_zero) GTEST_SKIP() << "needs Level Zero";
+  constexpr std::size_t past_32_bits = (std::size_t{1} << 32U) + 1;
+  expect_refused(Errc::out_of_range, kernel("nothing"), {.global = past_32_bits, .local = 1});
+  expect_refused(Errc::out_of_range, kernel("nothing"), {.global = {1, past_32_bits}});
+  if (device.capabilities().global_offset) {
+    expect_refused(Errc::out_of_range, kernel("nothing"), {.global = 1, .offset = past_32_bits});
+  }
 }
 
 TEST_F(Launches, AForeignOrFreedPointerIsRefused) {

@@ -8,14 +8,26 @@ namespace {
 
 class Programs : public Case {
  protected:
-  void SetUp() override {
-    if (!device.capabilities().opencl_c) GTEST_SKIP() << "needs DeviceCapabilities::opencl_c";
-  }
-
   const TemporaryFolder folder;
 };
 
-TEST_F(Programs, SourceBuildsWithItsFlagsAndNeedsNoTerminator) {
+class Sources : public Programs {
+ protected:
+  void SetUp() override {
+    if (!device.capabilities().opencl_c) GTEST_SKIP() << "needs DeviceCapabilities::opencl_c";
+  }
+};
+
+TEST_F(Programs, ADeviceThatTakesNoSourceSaysHowToEmbedSpirv) {
+  if (device.capabilities().opencl_c) GTEST_SKIP() << "needs a device that takes no OpenCL C";
+  const char* const way_out = "capstan_add_kernels()";
+  EXPECT_ERROR_SAYING(Errc::unsupported, way_out, Program::from_source(device, store_source));
+  EXPECT_ERROR_SAYING(Errc::unsupported, way_out,
+                      Program::from_file(device, folder.write("store.cl", store_source)));
+  EXPECT_ERROR_SAYING(Errc::unsupported, way_out, Program::from_embedded(device, {.source = store_source}));
+}
+
+TEST_F(Sources, SourceBuildsWithItsFlagsAndNeedsNoTerminator) {
   const std::string longer = std::string{store_source} + "not OpenCL C";
   const Program program =
       Program::from_source(device, std::string_view{longer}.substr(0, store_source.size()));
@@ -25,7 +37,7 @@ TEST_F(Programs, SourceBuildsWithItsFlagsAndNeedsNoTerminator) {
   EXPECT_EQ(stored_by(Program::from_source(device, store_source, {.flags = "-DVALUE=7"})), 7U);
 }
 
-TEST_F(Programs, AFailedBuildCarriesTheCompilersLog) {
+TEST_F(Sources, AFailedBuildCarriesTheCompilersLog) {
   EXPECT_ERROR_SAYING(Errc::build_failed, "no_such_name",
                       Program::from_source(device, "kernel void k(global int* p) { *p = no_such_name; }"));
   EXPECT_ERROR(Errc::build_failed, Program::from_source(device, store_source, {.flags = "-no-such-flag"}));
@@ -64,7 +76,7 @@ TEST_F(Programs, AKernelKnowsItsLimitsAndParametersAlsoWhenBuiltAgain) {
   }
 }
 
-TEST_F(Programs, AKernelBuiltFromSourceAloneChecksItsArguments) {
+TEST_F(Sources, AKernelBuiltFromSourceAloneChecksItsArguments) {
   const auto words = make_words(MemoryKind::shared, 0);
   for (int build = 0; build < 2; ++build) {
     const Kernel store = Program::from_source(device, store_source).kernel("store");
@@ -76,7 +88,7 @@ TEST_F(Programs, AKernelBuiltFromSourceAloneChecksItsArguments) {
 }
 
 TEST_F(Programs, ABinaryLoadsInAnotherContextAndFromAFile) {
-  const std::vector<std::byte> binary = Program::from_source(device, store_source).binary();
+  const std::vector<std::byte> binary = store_program(device).binary();
   const Program loaded = Program::from_binary(fresh_device(), binary);
   EXPECT_EQ(stored_by(loaded), 42U);
   EXPECT_EQ(code_of(loaded.source()), Errc::unsupported_query);
@@ -89,7 +101,7 @@ TEST_F(Programs, WhatIsNoBinaryIsRefused) {
   EXPECT_ERROR(Errc::invalid_program, Program::from_binary(device, std::vector(500, std::byte{0x5A})));
 }
 
-TEST_F(Programs, AFileFindsItsIncludesBesideItAndSeesThemChange) {
+TEST_F(Sources, AFileFindsItsIncludesBesideItAndSeesThemChange) {
   const auto path = folder.write("store.cl", "#include \"value.h\"\n" + std::string{store_source});
   for (const Word value : {1U, 2U}) {
     folder.write("value.h", "#define VALUE " + std::to_string(value) + "\n");
@@ -107,7 +119,7 @@ TEST_F(Programs, AFileThatCannotBeReadOrIsTooLargeIsRefused) {
   EXPECT_ERROR(Errc::out_of_range, Program::from_file(device, huge));
 }
 
-TEST_F(Programs, AnEmbeddedProgramUsesItsSourceWithoutSpirvOrWithFlags) {
+TEST_F(Sources, AnEmbeddedProgramUsesItsSourceWithoutSpirvOrWithFlags) {
   EXPECT_EQ(stored_by(Program::from_embedded(
                 device, {.name = "store.cl", .source = store_source, .flags = "-DVALUE=7"})),
             7U);
@@ -115,12 +127,12 @@ TEST_F(Programs, AnEmbeddedProgramUsesItsSourceWithoutSpirvOrWithFlags) {
   EXPECT_EQ(stored_by(Program::from_embedded(device, both, {.flags = "-DVALUE=7"})), 7U);
 }
 
-TEST_F(Programs, SourceTakesNoSpecializationConstants) {
+TEST_F(Sources, SourceTakesNoSpecializationConstants) {
   EXPECT_ERROR(Errc::invalid_argument, Program::from_source(device, store_source, {.constants = {{1, 5}}}));
 }
 
-TEST_F(Programs, ThreadsBuildOneSourceAtOnce) {
-  on_threads(4, [&](unsigned) { EXPECT_EQ(stored_by(Program::from_source(device, store_source)), 42U); });
+TEST_F(Programs, ThreadsBuildOneProgramAtOnce) {
+  on_threads(4, [&](unsigned) { EXPECT_EQ(stored_by(store_program(device)), 42U); });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "support/fixture.hpp"
 #include "support/scenario.hpp"
 #include "support/store_program.hpp"
+#include "unlinked.cl.hpp"
 
 #include <algorithm>
 
@@ -65,6 +66,12 @@ TEST_F(Spirv, SpecializationConstantsTakeEffectAndAreChecked) {
   EXPECT_ERROR_SAYING(Errc::invalid_argument, "77", build({{77, 5}}));
   EXPECT_ERROR(Errc::invalid_argument, build({{1, 5.0}}));
   EXPECT_ERROR(Errc::invalid_argument, build({{2, 1}}));
+}
+
+TEST_F(Spirv, AModuleThatCallsAnUndefinedFunctionFailsToBuildAndNamesIt) {
+  EXPECT_ERROR_SAYING(Errc::build_failed, "defined_elsewhere",
+                      Program::from_spirv(device, std::as_bytes(kernels::unlinked.spirv)));
+  EXPECT_TRUE(is_usable(queue));
 }
 
 TEST_F(Spirv, ReachNarrowsOnlyWhereNoPointerComesFromAStructOrMemory) {

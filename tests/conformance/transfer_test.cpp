@@ -2,6 +2,8 @@
 #include "support/fixture.hpp"
 #include "support/gates.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -234,6 +236,20 @@ TEST_F(Transfers, FreedDeviceMemoryIsNotTakenForOrdinaryMemory) {
   EXPECT_ERROR(Errc::invalid_pointer, queue.copy(freed, block.at(0), 8));
   EXPECT_ERROR(Errc::invalid_pointer, queue.copy(block.at(0), freed, 8));
   EXPECT_TRUE(block.is_as_expected());
+}
+
+TEST_F(Transfers, ARegionMayHaveAPitchOfMoreThan32Bits) {
+  constexpr std::size_t pitch = (std::size_t{1} << 32U) + 8;
+  constexpr std::size_t span = pitch + sizeof(Word);
+  const auto words = make_words(MemoryKind::device, 42);
+  void* const sparse =
+      mmap(nullptr, span, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (sparse == MAP_FAILED) GTEST_SKIP() << "needs 4 GiB of address space";
+  queue.copy_region(sparse, {pitch}, words.data(), {}, {sizeof(Word), 2});
+  queue.finish();
+  const auto* const rows = static_cast<const Word*>(sparse);
+  EXPECT_EQ((std::array{rows[0], rows[2], rows[pitch / sizeof(Word)]}), (std::array<Word, 3>{42, 0, 42}));
+  munmap(sparse, span);
 }
 
 }  // namespace

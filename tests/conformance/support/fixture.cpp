@@ -6,8 +6,9 @@ namespace capstan::conformance {
 namespace {
 
 sim::Control* find_simulator() {
-  const bool selected = Device::select().properties().platform.starts_with("Capstan");
-  return selected ? sim::Control::find() : nullptr;
+  const Device selected = Device::select();
+  if (!selected.name().starts_with("Capstan")) return nullptr;
+  return sim::Control::find(selected.backend() == Backend::opencl ? sim::Api::opencl : sim::Api::level_zero);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "drivers/control.hpp"
 #include "support/checks.hpp"
+#include "support/driver_calls.hpp"
 #include "support/workbench.hpp"
 
 #include <gtest/gtest.h>
@@ -16,6 +17,8 @@ class DriverAudit {
   ~DriverAudit();
   DriverAudit(const DriverAudit&) = delete;
   DriverAudit& operator=(const DriverAudit&) = delete;
+
+  [[nodiscard]] bool simulates(sim::Api api) const { return simulator != nullptr && simulator->api() == api; }
 
   /// Null unless the selected device is simulated.
   sim::Control* const simulator;
@@ -37,6 +40,8 @@ class SimulatedCase : public Case {
   void SetUp() override {
     if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
   }
+
+  [[nodiscard]] const DriverCalls& names() const { return calls_of(*simulator); }
 };
 
 /// A case on two devices in one context.
@@ -51,6 +56,8 @@ class PairCase : public testing::Test, public DriverAudit {
 /// Whether the embedded SPIR-V exists and the device takes it.
 bool runs_embedded_spirv(const Device& device);
 
+inline constexpr const char* needs_coarse = "needs the simulated coarse-grain driver";
+inline constexpr const char* needs_level_zero = "needs the simulated Level Zero driver";
 inline constexpr const char* needs_spirv =
     "needs a device that takes SPIR-V, and a build with a SPIR-V compiler";
 

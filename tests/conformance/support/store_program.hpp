@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store.cl.hpp"
 #include "support/checks.hpp"
 
 #include <capstan/capstan.hpp>
@@ -8,13 +9,14 @@
 
 namespace capstan::conformance {
 
-/// The smallest useful program, for cases about building.
-inline constexpr std::string_view store_source = R"(
-#ifndef VALUE
-#define VALUE 42
-#endif
-kernel void store(global uint* out) { *out = VALUE; }
-)";
+/// The smallest useful program. It stores 42, or the macro VALUE.
+inline const std::string_view store_source = kernels::store.source;
+
+/// That program, from source where the device takes it and otherwise from SPIR-V.
+inline Program store_program(const Device& device) {
+  return device.capabilities().opencl_c ? Program::from_source(device, store_source)
+                                        : Program::from_embedded(device, kernels::store);
+}
 
 /// What the program's kernel `store` writes.
 inline Word stored_by(const Program& program) {

@@ -84,7 +84,9 @@ void set_pointer_argument(cl_kernel handle, cl_uint index, const void* pointer) 
   require(kernel->program->context->has_svm(), CL_INVALID_OPERATION);
   const ArgumentKind kind = parameter_at(*kernel, index).kind;
   require(kind == ArgumentKind::global || kind == ArgumentKind::constant, CL_INVALID_ARG_VALUE);
-  kernel->arguments[index] = Argument{kind, {}, pointer, 0};
+  // As on NVIDIA, null leaves an earlier pointer in place.
+  if (pointer != nullptr || !kernel->arguments[index])
+    kernel->arguments[index] = Argument{kind, {}, pointer, 0};
 }
 
 void set_exec_info(cl_kernel handle, cl_kernel_exec_info name, std::size_t size, const void* value) {
