@@ -9,3 +9,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 add_subdirectory(common)
 add_subdirectory(coarse)
+
+find_path(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR level_zero/ze_api.h)
+if(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR)
+  add_subdirectory(level_zero)
+endif()

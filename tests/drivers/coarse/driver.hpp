@@ -12,7 +12,8 @@ class Driver final : public Simulator {
   const bool user_events_stick = read_switch("CAPSTAN_SIM_USER_EVENTS", "working", "stuck");
   Scheduler scheduler{*this};
 
-  Api api() const override { return Api::opencl; }
+  Driver() : Simulator(Api::opencl) {}
+
   std::chrono::nanoseconds timestamp_period() const override { return {}; }
 
  private:

@@ -3,6 +3,7 @@
 #include "drivers/coarse/answer.hpp"
 #include "drivers/coarse/driver.hpp"
 #include "drivers/coarse/object.hpp"
+#include "drivers/common/call_name.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,12 +18,6 @@
 #define CAPSTAN_SIM_ENTRY(table, call, function) bind_entry<#call, function>((table).call)
 
 namespace capstan::sim::coarse {
-
-template <std::size_t Size>
-struct CallName {
-  constexpr CallName(const char (&literal)[Size]) { std::copy_n(literal, Size, text.begin()); }
-  std::array<char, Size> text{};
-};
 
 /// Counts a call, and returns the code of the failure injected into it, if any.
 std::optional<cl_int> begin_call(std::string_view name);

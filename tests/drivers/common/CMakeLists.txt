@@ -9,7 +9,7 @@ find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 
 add_library(capstan_sim_common STATIC
   allocation.cpp arena.cpp call_log.cpp device_pool.cpp memory.cpp posix.cpp settings.cpp simulator.cpp
-  spirv_module.cpp wire.cpp)
+  spirv_interface.cpp spirv_module.cpp wire.cpp)
 capstan_target_defaults(capstan_sim_common)
 set_target_properties(capstan_sim_common PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(capstan_sim_common SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE_DIR})

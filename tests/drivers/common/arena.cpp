@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <tuple>
 
 namespace capstan::sim {
@@ -14,9 +15,10 @@ constexpr int private_pages = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 // Device processes need the same addresses free. On x86-64 Linux nothing is placed just below where
 // executables load, and both ASan and TSan count that range as the application's.
-void* const preferred_address = reinterpret_cast<void*>(0x551000000000);  // NOLINT(performance-no-int-to-ptr)
-
-std::size_t page_bytes() { return static_cast<std::size_t>(getpagesize()); }
+void* preferred_address(Api api) {
+  const std::uintptr_t address = 0x551000000000 + static_cast<std::size_t>(api) * arena_bytes;
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
 
 std::byte* map_arena(void* hint, int protection, int flags, int file) {
   void* address = mmap(hint, arena_bytes, protection, flags, file, 0);
@@ -26,9 +28,11 @@ std::byte* map_arena(void* hint, int protection, int flags, int file) {
 
 }  // namespace
 
-Arena::Arena()
+std::size_t page_bytes() { return static_cast<std::size_t>(getpagesize()); }
+
+Arena::Arena(Api api)
     : file_(File::in_memory()),
-      host_(map_arena(preferred_address, PROT_NONE, private_pages, -1)),
+      host_(map_arena(preferred_address(api), PROT_NONE, private_pages, -1)),
       device_(map_arena(nullptr, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file_.get())),
       next_(address_of(host_)) {
   check_system(ftruncate(file_.get(), arena_bytes) == 0, "ftruncate");
@@ -37,11 +41,12 @@ Arena::Arena()
 
 AddressRange Arena::range() const { return {address_of(host_), arena_bytes}; }
 
-std::optional<AddressRange> Arena::reserve(std::size_t bytes) {
+std::optional<AddressRange> Arena::reserve(std::size_t bytes, std::size_t alignment) {
   if (bytes > arena_bytes) return std::nullopt;
-  bytes = round_up(bytes, page_bytes());
-  auto pages = find_gap(next_, bytes);
-  if (!pages) pages = find_gap(range().begin, bytes);
+  alignment = std::max(alignment, page_bytes());
+  bytes = round_up(bytes, alignment);
+  auto pages = find_gap(next_, bytes, alignment);
+  if (!pages) pages = find_gap(range().begin, bytes, alignment);
   if (!pages || mprotect(host(pages->begin), bytes, PROT_READ | PROT_WRITE) != 0) return std::nullopt;
   next_ = pages->end();
   reserved_.emplace(pages->end(), pages->begin);
@@ -55,15 +60,16 @@ void Arena::release(AddressRange pages) {
   reserved_.erase(pages.end());
 }
 
-std::optional<AddressRange> Arena::find_gap(std::uintptr_t from, std::size_t bytes) const {
-  const std::size_t guarded = bytes + 2 * page_bytes();
+std::optional<AddressRange> Arena::find_gap(std::uintptr_t from, std::size_t bytes,
+                                            std::size_t alignment) const {
+  const std::size_t guarded = alignment + bytes + page_bytes();
   for (auto next = reserved_.upper_bound(from); next != reserved_.end(); ++next) {
     const auto [end, begin] = *next;
     if (from + guarded <= begin) break;
     from = end;
   }
   if (from + guarded > range().end()) return std::nullopt;
-  return AddressRange{from + page_bytes(), bytes};
+  return AddressRange{round_up(from + page_bytes(), alignment), bytes};
 }
 
 }  // namespace capstan::sim

@@ -2,6 +2,7 @@
 
 #include "drivers/common/posix.hpp"
 #include "drivers/common/protocol.hpp"
+#include "drivers/control.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -14,16 +15,19 @@ inline std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<
 
 inline std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
 
+std::size_t page_bytes();
+
 /// The addresses of all simulated memory. Each has two contents: the host's, which is private memory at
 /// that address, and the device's, in a file that device processes map at that same address.
 /// It lasts until the process ends.
 class Arena {
  public:
-  Arena();
+  /// The drivers of different APIs get different addresses, so that one process can hold both.
+  explicit Arena(Api api);
 
-  /// Zeroed pages with an inaccessible one on each side. An address is used again only after all others
-  /// have been, so that a stale pointer is seen for what it is.
-  std::optional<AddressRange> reserve(std::size_t bytes);
+  /// Zeroed pages with an inaccessible one on each side, and both ends aligned. An address is used again only
+  /// after all others have been, so that a stale pointer is seen for what it is.
+  std::optional<AddressRange> reserve(std::size_t bytes, std::size_t alignment);
   void release(AddressRange pages);
 
   AddressRange range() const;
@@ -34,7 +38,7 @@ class Arena {
   std::byte* device(std::uintptr_t address) const { return device_ + (address - address_of(host_)); }
 
  private:
-  std::optional<AddressRange> find_gap(std::uintptr_t from, std::size_t bytes) const;
+  std::optional<AddressRange> find_gap(std::uintptr_t from, std::size_t bytes, std::size_t alignment) const;
 
   File file_;
   std::byte* host_;

@@ -68,8 +68,8 @@ class DevicePool::Lease {
   }
 
   template <class Reply>
-  Reply ask(Request request, const auto& message) {
-    if (wire::send_frame(process_->socket(), wire::encode(request, message))) {
+  Reply ask(const auto&... message) {
+    if (wire::send_frame(process_->socket(), wire::encode(message...))) {
       if (const auto frame = wire::receive_frame(process_->socket())) {
         std::string_view bytes = *frame;
         return wire::decode<Reply>(bytes);
@@ -97,7 +97,7 @@ BuildReply DevicePool::build(const BuildRequest& request) {
   }
 }
 
-LaunchReply DevicePool::launch(const Executable& executable, LaunchRequest request) {
+LaunchReply DevicePool::launch(const Executable& executable, LaunchRequest request, const Pager& pager) {
   try {
     Lease lease(*this);
     request.executable = executable.hash;
@@ -105,6 +105,11 @@ LaunchReply DevicePool::launch(const Executable& executable, LaunchRequest reque
     if (reply.outcome == LaunchReply::Outcome::needs_binary) {
       request.binary = executable.binary;
       reply = lease.ask<LaunchReply>(Request::launch, request);
+    }
+    while (reply.outcome == LaunchReply::Outcome::faulted && pager) {
+      const auto pages = pager(reply.fault_address);
+      if (!pages) break;
+      reply = lease.ask<LaunchReply>(*pages);
     }
     if (reply.outcome != LaunchReply::Outcome::done) lease.discard();
     return reply;

@@ -4,8 +4,10 @@
 #include "drivers/common/protocol.hpp"
 
 #include <condition_variable>
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,11 +17,14 @@ namespace capstan::sim {
 /// at a time; they start on demand. Thread-safe. Calls block, so hold no lock.
 class DevicePool {
  public:
+  /// Given the address at which a kernel faulted, the pages to open so that it goes on, if any.
+  using Pager = std::function<std::optional<AddressRange>(const void*)>;
+
   explicit DevicePool(const Arena& arena);
   ~DevicePool();
 
   BuildReply build(const BuildRequest& request);
-  LaunchReply launch(const Executable& executable, LaunchRequest request);
+  LaunchReply launch(const Executable& executable, LaunchRequest request, const Pager& pager = {});
 
  private:
   class Process;

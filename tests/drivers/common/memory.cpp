@@ -6,7 +6,7 @@ namespace capstan::sim {
 
 void* Memory::allocate(std::size_t size, std::size_t alignment, const void* owner) {
   if (size > limit_ || bytes_ > limit_ - size) return nullptr;
-  const auto pages = arena_.reserve(size);
+  const auto pages = arena_.reserve(size, alignment);
   if (!pages) return nullptr;
   const auto allocation = std::make_shared<Allocation>(arena_, *pages, size, alignment, owner);
   allocations_.emplace(allocation->range().end(), allocation);

@@ -15,7 +15,9 @@ namespace capstan::sim {
 /// A command keeps a reference to each allocation that it uses, until it has finished.
 class Memory {
  public:
-  /// Null past the limit. `alignment` is a power of two, at most a page.
+  explicit Memory(Api api) : arena_(api) {}
+
+  /// Null past the limit. `alignment` is a power of two.
   void* allocate(std::size_t size, std::size_t alignment, const void* owner);
 
   /// Frees even if the memory is mapped or in use, and then throws unless `forgiving`.

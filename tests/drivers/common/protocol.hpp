@@ -109,6 +109,8 @@ struct LaunchRequest {
   }
 };
 
+/// After `faulted` the kernel is paused. The driver answers with the AddressRange of pages to open for it,
+/// and gets another reply, or hangs up.
 struct LaunchReply {
   enum class Outcome : std::uintptr_t { done, needs_binary, faulted, failed };
   Outcome outcome = Outcome::failed;

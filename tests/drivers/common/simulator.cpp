@@ -11,8 +11,11 @@
 
 namespace capstan::sim {
 
-Simulator::Simulator()
-    : process_(getpid()), leaks_fail_(read_switch("CAPSTAN_SIM_LEAKS", "ignore", "fail")) {}
+Simulator::Simulator(Api api)
+    : api_(api),
+      process_(getpid()),
+      leaks_fail_(read_switch("CAPSTAN_SIM_LEAKS", "ignore", "fail")),
+      memory_(api) {}
 
 std::uint64_t Simulator::calls(std::string_view name) const {
   const std::lock_guard lock(mutex_);

@@ -15,8 +15,9 @@ namespace capstan::sim {
 /// and finish_process() take it; all others expect it held. Never destroyed.
 class Simulator : public Control {
  public:
-  Simulator();
+  explicit Simulator(Api api);
 
+  Api api() const override { return api_; }
   std::uint64_t calls(std::string_view name) const override;
   std::uint64_t total_calls() const override;
   std::vector<std::string> call_names() const override;
@@ -72,6 +73,7 @@ class Simulator : public Control {
 
   mutable std::mutex mutex_;
   mutable std::condition_variable released_;
+  const Api api_;
   const pid_t process_;
   const bool leaks_fail_;
   CallLog call_log_;

@@ -69,4 +69,12 @@ std::string SpirvModule::bytes() const {
   return {reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof words_[0]};
 }
 
+std::vector<std::span<const std::uint32_t>> SpirvModule::instructions() const {
+  std::vector<std::span<const std::uint32_t>> all;
+  for (std::size_t position = header_words; position < words_.size(); position += all.back().size()) {
+    all.emplace_back(&words_[position], words_[position] >> spv::WordCountShift);
+  }
+  return all;
+}
+
 }  // namespace capstan::sim

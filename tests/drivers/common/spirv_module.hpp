@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,9 @@ class SpirvModule {
   void specialize(std::uint32_t id, const void* value);
 
   std::string bytes() const;
+
+  /// Each instruction, starting with the word that holds its opcode.
+  std::vector<std::span<const std::uint32_t>> instructions() const;
 
  private:
   struct Constant {

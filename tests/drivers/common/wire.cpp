@@ -33,4 +33,10 @@ std::optional<std::string> receive_frame(int socket) {
   return bytes;
 }
 
+bool receive_frame(int socket, void* bytes, std::size_t size) {
+  std::size_t sent = 0;
+  return transfer_all(recv, socket, reinterpret_cast<char*>(&sent), sizeof sent, 0) && sent == size &&
+         transfer_all(recv, socket, static_cast<char*>(bytes), size, 0);
+}
+
 }  // namespace capstan::sim::wire

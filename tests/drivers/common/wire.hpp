@@ -60,4 +60,7 @@ bool send_frame(int socket, std::string_view bytes);
 /// Blocks for the next frame. Empty if the peer is gone.
 std::optional<std::string> receive_frame(int socket);
 
+/// The same for a frame that must have exactly `size` bytes. Safe in a signal handler.
+bool receive_frame(int socket, void* bytes, std::size_t size);
+
 }  // namespace capstan::sim::wire

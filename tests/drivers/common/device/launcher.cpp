@@ -22,10 +22,18 @@ void protect(AddressRange range, int protection) {
   check_system(mprotect(start_of(range), range.size, protection) == 0, "mprotect");
 }
 
+/// Whether the driver has opened pages beyond those of the last request.
+volatile std::sig_atomic_t pages_opened = 0;
+
 void report_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
   const LaunchReply reply{LaunchReply::Outcome::faulted, info->si_addr};
   wire::send_frame(device_socket, {reinterpret_cast<const char*>(&reply), sizeof reply});
-  _exit(1);
+  AddressRange pages;
+  if (!wire::receive_frame(device_socket, &pages, sizeof pages) ||
+      mprotect(start_of(pages), pages.size, PROT_READ | PROT_WRITE) != 0) {
+    _exit(1);
+  }
+  pages_opened = 1;
 }
 
 /// Needed before every launch, because LLVM installs its own handler when it compiles.
@@ -90,6 +98,11 @@ cl_kernel Launcher::find_kernel(const LaunchRequest& request) {
 }
 
 void Launcher::restrict_memory(const std::vector<AddressRange>& accessible) {
+  if (pages_opened != 0) {
+    protect(memory_, PROT_NONE);
+    accessible_.clear();
+    pages_opened = 0;
+  }
   std::set<AddressRange> wanted(accessible.begin(), accessible.end());
   for (const AddressRange range : accessible_) {
     if (!wanted.contains(range)) protect(range, PROT_NONE);

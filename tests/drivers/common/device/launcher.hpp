@@ -16,9 +16,9 @@ void map_device_memory(AddressRange range);
 /// Runs kernels with only the memory that each may reach accessible.
 class Launcher {
  public:
-  explicit Launcher(const Pocl& pocl) : pocl_(pocl) {}
+  Launcher(const Pocl& pocl, AddressRange memory) : pocl_(pocl), memory_(memory) {}
 
-  /// If the kernel faults, this sends the reply itself and ends the process.
+  /// If the kernel faults, this asks the driver for the page, and ends the process if it is refused.
   LaunchReply launch(const LaunchRequest& request);
 
  private:
@@ -32,6 +32,7 @@ class Launcher {
   void restrict_memory(const std::vector<AddressRange>& accessible);
 
   const Pocl& pocl_;
+  AddressRange memory_;
   std::map<std::uint64_t, Loaded> loaded_;
   std::set<AddressRange> accessible_;
 };

@@ -26,7 +26,7 @@ void serve(AddressRange memory) {
   map_device_memory(memory);  // Before PoCL's libraries can take those addresses.
   const Pocl pocl;
   std::thread(exit_on_hangup).detach();
-  Launcher launcher(pocl);
+  Launcher launcher(pocl, memory);
   while (const auto frame = wire::receive_frame(device_socket)) {
     std::string_view bytes = *frame;
     const std::string reply = wire::decode<Request>(bytes) == Request::build

@@ -1,0 +1,73 @@
+#include "drivers/level_zero/object.hpp"
+
+#include "drivers/level_zero/driver.hpp"
+
+#include <deque>
+#include <thread>
+#include <unordered_map>
+
+namespace capstan::sim::level_zero {
+namespace {
+
+struct Handles {
+  std::deque<void*> slots;  ///< A handle points at one of these. None is ever used again.
+  std::unordered_map<const void*, std::shared_ptr<Object>> objects;
+};
+
+Handles& handles() {
+  static auto* const all = new Handles;
+  return *all;
+}
+
+}  // namespace
+
+std::shared_ptr<Object> Object::find(const void* handle) {
+  const auto found = handles().objects.find(handle);
+  return found == handles().objects.end() ? nullptr : found->second;
+}
+
+void* Object::adopt(const std::shared_ptr<Object>& object) {
+  object->handle_ = static_cast<void*>(&handles().slots.emplace_back());
+  handles().objects.emplace(object->handle_, object);
+  return object->handle_;
+}
+
+void* Object::hand_out(const std::shared_ptr<Object>& object, const char* kind,
+                       std::shared_ptr<Object> parent) {
+  if (parent) ++parent->children_;
+  object->parent_ = std::move(parent);
+  driver().object_acquired(kind);
+  return adopt(object);
+}
+
+void Object::destroy(const char* kind) {
+  destroyed = true;
+  if (parent_) --parent_->children_;
+  handles().objects.erase(handle_);
+  driver().object_released(kind);
+  if (children_ > 0) {
+    throw Violation("rule 3: destroyed the {} before {} object(s) made from it", kind, children_)
+        .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
+  }
+  if (uses > 0) {
+    throw Violation("rule 3: destroyed the {} while {} unfinished command(s) use it", kind, uses)
+        .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
+  }
+}
+
+void check_sole_caller(Object& object, const char* kind, int rule) {
+  if (object.callers > 0) {
+    throw Violation("rule {}: another thread is in a call on the same {}", rule, kind)
+        .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
+  }
+  ++object.callers;
+  // Yielding is slow on a busy machine, so only some calls widen the window.
+  const bool widen = driver().call_log().total() % 61 == 0;
+  {
+    const Unlocked unlocked(driver().mutex());
+    if (widen) std::this_thread::yield();
+  }
+  --object.callers;
+}
+
+}  // namespace capstan::sim::level_zero
