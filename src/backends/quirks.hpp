@@ -8,6 +8,7 @@ namespace capstan::backend {
 /// The driver faults that a device has. A backend sets them, and `CAPSTAN_QUIRKS` can add to them.
 struct Quirks {
   bool host_held_callbacks = false;
+  bool stuck_pointer_arguments = false;
 };
 
 struct QuirkEntry {
@@ -17,11 +18,14 @@ struct QuirkEntry {
 };
 
 inline constexpr std::array quirk_table{
-    // Reported for Intel Data Center GPU Max under OpenCL. The conformance suite runs with it on the
-    // simulated
-    // driver whose user events never wake a queue.
+    // Reported for Intel Data Center GPU Max under OpenCL. Test: conformance.stuck_user_events.
     QuirkEntry{&Quirks::host_held_callbacks, "host_held_callbacks",
                "user events may not wake a queue, so commands behind a callback are held on the host"},
+    // NVIDIA 580 ignores a null SVM pointer, and refuses to launch after a null buffer has replaced a
+    // pointer.
+    // Test: conformance.stuck_pointers.
+    QuirkEntry{&Quirks::stuck_pointer_arguments, "stuck_pointer_arguments",
+               "a pointer argument cannot be changed to null, so the driver's kernel is made anew for that"},
 };
 
 }  // namespace capstan::backend

@@ -1,10 +1,14 @@
 #include "core/arguments.hpp"
 
+#include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
+#include "core/log.hpp"
 #include "core/memory_range.hpp"
+#include "core/program.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace capstan::core {
 namespace {
@@ -56,6 +60,26 @@ Argument Binding::argument() const noexcept {
   return kind == ParameterKind::local ? Argument::local(size) : Argument::value(value.data(), size);
 }
 
+Arguments::Arguments(const Program& program, const EntryPoint& entry)
+    : program_{program},
+      entry_{entry},
+      device_{*program.device()},
+      driver_{program.driver()->create_kernel(entry.name)},
+      properties_{driver_->properties()},
+      bindings_(entry.parameters ? entry.parameters->size() : properties_.parameter_count) {}
+
+Arguments::~Arguments() {
+  try {
+    Context& context = device_.context();
+    // A pair ends its second member first: the kernel, and then its program.
+    using Objects = std::pair<std::shared_ptr<backend::Program>, std::unique_ptr<backend::Kernel>>;
+    context.reclaimer().keep(context.submitted(),
+                             std::make_shared<Objects>(program_.driver(), std::move(driver_)));
+  } catch (const std::exception& error) {
+    log().error("releasing a kernel: {:?}", error.what());
+  }
+}
+
 std::size_t Arguments::bind(std::span<const Argument> arguments) {
   if (arguments.size() != bindings_.size()) {
     fail(Errc::invalid_argument, "it takes {} arguments, and was given {}", bindings_.size(),
@@ -102,8 +126,8 @@ void Arguments::restore(const std::vector<Binding>& saved) {
 }
 
 void Arguments::check(unsigned index, const Argument& argument) const {
-  if (parameters_) {
-    const Parameter& parameter = (*parameters_)[index];
+  if (entry_.parameters) {
+    const Parameter& parameter = (*entry_.parameters)[index];
     if (parameter.kind != argument.kind()) {
       fail(parameter.kind == ParameterKind::opaque ? Errc::unsupported : Errc::invalid_argument,
            "the kernel takes {} here, and was given {}", describe(parameter.kind), describe(argument.kind()));
@@ -128,6 +152,12 @@ void Arguments::check(unsigned index, const Argument& argument) const {
 
 void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
   Binding& binding = bindings_[index];
+  const bool is_pointer = argument.kind() == ParameterKind::pointer;
+  if (is_pointer && argument.data() == nullptr && binding.had_pointer &&
+      device_.info().quirks.stuck_pointer_arguments) {
+    renew(index);
+  }
+  if (is_pointer && argument.data() != nullptr) binding.had_pointer = true;
   binding.is_set = false;
   binding.kind = argument.kind();
   binding.size = argument.size();
@@ -136,16 +166,30 @@ void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
     binding.value.resize(binding.size);
     return set_value(index, argument);
   }
-  driver_.set_argument(index, argument);
+  driver_->set_argument(index, argument);
   binding.pointer = argument.data();
   binding.is_set = true;
+}
+
+/// Replaces the driver's kernel, and gives the new one the first `kept` arguments. OpenCL, the only backend
+/// that needs this, keeps a released kernel for its pending launches.
+void Arguments::renew(unsigned kept) {
+  driver_ = program_.driver()->create_kernel(entry_.name);
+  ++generation_;
+  for (Binding& binding : bindings_) binding.is_set = binding.had_pointer = false;
+  for (unsigned index = 0; index < kept; ++index) {
+    Binding& binding = bindings_[index];
+    binding.had_pointer = binding.block != nullptr;
+    driver_->set_argument(index, binding.argument());
+    binding.is_set = true;
+  }
 }
 
 /// For a binding that has the value's size already.
 [[gnu::always_inline]] inline void Arguments::set_value(unsigned index, const Argument& argument) {
   Binding& binding = bindings_[index];
   binding.is_set = false;  // A driver that refuses may have forgotten the old one.
-  driver_.set_argument(index, argument);
+  driver_->set_argument(index, argument);
   with_size(binding.size,
             [&](std::size_t size) { std::memcpy(binding.value.data(), argument.data(), size); });
   binding.is_set = true;

@@ -6,13 +6,16 @@
 #include <capstan/argument.hpp>
 
 #include <cstddef>
-#include <optional>
+#include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 namespace capstan::core {
 
 class Device;
+class Program;
+struct EntryPoint;
 
 /// One argument as the driver's kernel has it.
 struct Binding {
@@ -20,6 +23,7 @@ struct Binding {
   ParameterKind kind = ParameterKind::value;
   std::size_t size = 0;
   const void* pointer = nullptr;
+  bool had_pointer = false;      ///< This kernel of the driver's has been given one that is not null.
   BlockPtr block;                ///< What `pointer` reaches.
   std::vector<std::byte> value;  ///< Kept for its capacity too.
 
@@ -27,12 +31,23 @@ struct Binding {
 };
 
 /// A kernel's current arguments. An argument that has not changed since the last launch costs a comparison:
-/// no validation, no lookup and no driver call. Not thread-safe.
+/// no validation, no lookup and no driver call. It owns the driver's kernel. Not thread-safe.
 class Arguments {
  public:
-  Arguments(const Device& device, backend::Kernel& driver, std::size_t count,
-            const std::optional<std::vector<Parameter>>& parameters)
-      : device_{device}, driver_{driver}, parameters_{parameters}, bindings_(count) {}
+  /// `entry` is one of the program's.
+  Arguments(const Program& program, const EntryPoint& entry);
+
+  /// The driver's kernel goes once the work submitted so far is complete.
+  ~Arguments();
+
+  Arguments(const Arguments&) = delete;
+  Arguments& operator=(const Arguments&) = delete;
+
+  /// Setting arguments may replace it with one that has been told nothing else. `generation` then changes.
+  [[nodiscard]] backend::Kernel& driver() const noexcept { return *driver_; }
+  [[nodiscard]] std::uint32_t generation() const noexcept { return generation_; }
+
+  [[nodiscard]] const KernelProperties& properties() const noexcept { return properties_; }
 
   /// Validates and sets all of them. Returns the local memory that they ask for.
   std::size_t bind(std::span<const Argument> arguments);
@@ -47,11 +62,15 @@ class Arguments {
   void check(unsigned index, const Argument& argument) const;
   void set(unsigned index, const Argument& argument, BlockPtr block);
   void set_value(unsigned index, const Argument& argument);
+  void renew(unsigned kept);
 
+  const Program& program_;
+  const EntryPoint& entry_;
   const Device& device_;
-  backend::Kernel& driver_;
-  const std::optional<std::vector<Parameter>>& parameters_;
+  std::unique_ptr<backend::Kernel> driver_;
+  const KernelProperties properties_;
   std::vector<Binding> bindings_;
+  std::uint32_t generation_ = 0;
 };
 
 }  // namespace capstan::core

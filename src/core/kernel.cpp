@@ -4,7 +4,6 @@
 #include "core/device.hpp"
 #include "core/fail.hpp"
 #include "core/geometry.hpp"
-#include "core/log.hpp"
 #include "core/memory_range.hpp"
 #include "core/process_exit.hpp"
 
@@ -21,7 +20,7 @@ class Kernel::Launch final : public Command {
   void issue(backend::Queue& queue, const backend::Sync& sync, const Point& point) const override {
     if (saved_) kernel_.arguments_.restore(saved_->bindings);
     kernel_.declare(saved_ ? saved_->indirect : kernel_.indirect_, point);
-    queue.launch(*kernel_.driver_, geometry_, sync);
+    queue.launch(kernel_.arguments_.driver(), geometry_, sync);
   }
 
   [[nodiscard]] std::shared_ptr<const Command> hold() const override {
@@ -48,22 +47,7 @@ Kernel::Kernel(std::shared_ptr<Program> program, const EntryPoint& entry)
     : program_{std::move(program)},
       entry_{entry},
       device_{*program_->device()},
-      driver_{program_->driver()->create_kernel(entry.name)},
-      properties_{driver_->properties()},
-      arguments_{device_, *driver_, entry.parameters ? entry.parameters->size() : properties_.parameter_count,
-                 entry.parameters} {}
-
-Kernel::~Kernel() {
-  try {
-    Context& context = device_.context();
-    // A pair ends its second member first: the kernel, and then its program.
-    using Objects = std::pair<std::shared_ptr<backend::Program>, std::shared_ptr<backend::Kernel>>;
-    context.reclaimer().keep(context.submitted(),
-                             std::make_shared<Objects>(program_->driver(), std::move(driver_)));
-  } catch (const std::exception& error) {
-    log().error("releasing a kernel: {:?}", error.what());
-  }
-}
+      arguments_{*program_, entry} {}
 
 void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Argument> arguments,
                     const Ties& ties) {
@@ -90,8 +74,8 @@ const Kernel::Shape& Kernel::shape_for(const LaunchConfig& config) {
       shape_->asked.offset != config.offset) {
     const backend::Geometry asked{config.global, config.local, config.offset};
     backend::Geometry completed = asked;
-    const bool has_work = complete_geometry(completed, properties_, device_.info());
-    if (has_work) driver_->fit(completed);
+    const bool has_work = complete_geometry(completed, properties(), device_.info());
+    if (has_work) arguments_.driver().fit(completed);
     shape_ = {asked, completed, has_work};
   }
   return *shape_;
@@ -99,10 +83,10 @@ const Kernel::Shape& Kernel::shape_for(const LaunchConfig& config) {
 
 void Kernel::check_local_memory(std::size_t argument_bytes) const {
   const std::uint64_t limit = device_.info().properties.local_memory_bytes;
-  if (argument_bytes != 0 && argument_bytes + properties_.local_memory_bytes > limit) {
+  if (argument_bytes != 0 && argument_bytes + properties().local_memory_bytes > limit) {
     fail(Errc::invalid_argument,
          "its own {} bytes of local memory and {} in arguments exceed the device's {}",
-         properties_.local_memory_bytes, argument_bytes, limit);
+         properties().local_memory_bytes, argument_bytes, limit);
   }
 }
 
@@ -131,15 +115,18 @@ void Kernel::declare(const Indirect& indirect, const Point& point) {
   if (indirect.is_all) point.timeline->declare(point.position);
   // A slab that was freed may have a successor at the same address, so an equal list is not enough.
   const std::uint64_t version = indirect.is_all || !indirect.slabs.empty() ? residency.version() : 0;
-  if (declared_ != indirect || declared_version_ != version) redeclare(indirect, version);
+  if (declared_ != indirect || declared_version_ != version ||
+      declared_generation_ != arguments_.generation())
+    redeclare(indirect, version);
 }
 
 [[gnu::noinline]] void Kernel::redeclare(const Indirect& indirect, std::uint64_t version) {
   declared_.reset();
-  driver_->set_reachable(indirect.is_all ? device_.context().residency().reachable_from(device_)
-                                         : indirect.slabs);
+  arguments_.driver().set_reachable(indirect.is_all ? device_.context().residency().reachable_from(device_)
+                                                    : indirect.slabs);
   declared_ = indirect;
   declared_version_ = version;
+  declared_generation_ = arguments_.generation();
 }
 
 }  // namespace capstan::core

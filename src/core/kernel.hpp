@@ -19,11 +19,10 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
  public:
   /// `entry` is one of the program's.
   Kernel(std::shared_ptr<Program> program, const EntryPoint& entry);
-  ~Kernel();
 
   [[nodiscard]] const std::shared_ptr<Program>& program() const noexcept { return program_; }
   [[nodiscard]] const EntryPoint& entry() const noexcept { return entry_; }
-  [[nodiscard]] const KernelProperties& properties() const noexcept { return properties_; }
+  [[nodiscard]] const KernelProperties& properties() const noexcept { return arguments_.properties(); }
 
   /// Validates a launch and submits it.
   void launch(Queue& queue, const LaunchConfig& config, std::span<const Argument> arguments,
@@ -58,8 +57,6 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   const std::shared_ptr<Program> program_;
   const EntryPoint& entry_;
   Device& device_;
-  std::shared_ptr<backend::Kernel> driver_;
-  const KernelProperties properties_;
 
   LaunchMutex mutex_{Rank::kernel};
   std::optional<Shape> shape_;  ///< Of the last launch.
@@ -70,6 +67,7 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   std::optional<Indirect> declared_ =
       Indirect{};  ///< What the driver has been told. Unknown after a failure.
   std::uint64_t declared_version_ = 0;
+  std::uint32_t declared_generation_ = 0;
 };
 
 }  // namespace capstan::core

@@ -33,6 +33,8 @@ add_conformance_run(conformance DRIVERS pocl pocl7 intel-cpu nvidia coarse)
 add_conformance_run(conformance.host_held DRIVERS pocl ENVIRONMENT ${quirk} FILTER ${quirk_filter})
 add_conformance_run(conformance.stuck_user_events DRIVERS coarse
   ENVIRONMENT ${quirk} CAPSTAN_SIM_USER_EVENTS=stuck FILTER ${quirk_filter})
+add_conformance_run(conformance.stuck_pointers DRIVERS coarse
+  ENVIRONMENT CAPSTAN_QUIRKS=stuck_pointer_arguments CAPSTAN_SIM_POINTER_ARGUMENTS=stuck FILTER Launches.*)
 add_conformance_run(conformance.spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_SPIRV=1 FILTER *Spirv*:Launches.*)
 add_conformance_run(conformance.two_devices DRIVERS pocl
   ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER *Devices.*)

@@ -113,6 +113,22 @@ TEST_F(Launches, ScalarsVectorsStructsAndPointersArriveAsTheyWereAtTheCall) {
   }
 }
 
+TEST_F(Launches, APointerMayChangeToNullAndBackWhileOtherArgumentsAndTheReachStay) {
+  const auto counted = make_words(MemoryKind::shared, 0);
+  const Job job{counted.data(), 1};
+  Word* const none = nullptr;
+  for (const bool is_held : {false, true}) {
+    std::optional<Hold> hold;
+    if (is_held) hold.emplace(queue);
+    for (Word* optional : {words.data(), none, none, words.data(), none, words.data()}) {
+      queue.launch(kernel("add_if_given"), {.global = length}, job, optional, Word{7});
+    }
+  }
+  queue.finish();
+  EXPECT_TRUE(all_are(counted, 12));
+  EXPECT_TRUE(all_are(words, 42));
+}
+
 TEST_F(Launches, ArgumentsMayBeListedAtRunTime) {
   const Word amount = 42;
   const std::vector arguments{Argument::pointer(words.data()), Argument::value(&amount, sizeof amount)};

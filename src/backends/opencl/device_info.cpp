@@ -134,6 +134,7 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   }
   info.properties = read_properties(platform, device);
   info.quirks.host_held_callbacks = info.properties.name.find("Data Center GPU Max") != std::string::npos;
+  info.quirks.stuck_pointer_arguments = info.properties.platform == "NVIDIA CUDA";
   info.platform = platform;
   info.max_fill_pattern = largest_builtin_type;
   info.compiler_identity = fmt::format(

@@ -26,8 +26,7 @@ void Kernel::set_argument(unsigned index, const Argument& argument) {
   } else if (const UsmApi* usm = device_.usm()) {
     usm->clSetKernelArgMemPointerINTEL(handle(), index, argument.data());
   } else if (argument.data() == nullptr) {
-    // NVIDIA's clSetKernelArgSVMPointer accepts null and keeps the old pointer. A null buffer is the same
-    // value.
+    // NVIDIA's clSetKernelArgSVMPointer ignores null. A null buffer is the same value.
     cl_mem none = nullptr;
     api.clSetKernelArg(handle(), index, sizeof(cl_mem), static_cast<const void*>(&none));
   } else {

@@ -20,6 +20,11 @@ typedef struct {
 
 kernel void add_through_struct(Job job) { ((global uint*)job.target)[get_global_id(0)] += (uint)job.amount; }
 
+kernel void add_if_given(Job job, global uint* data, uint amount) {
+  ((global uint*)job.target)[get_global_id(0)] += (uint)job.amount;
+  if (data) data[get_global_id(0)] += amount;
+}
+
 typedef struct {
   global uint* target;
 } Link;

@@ -57,6 +57,13 @@ const Parameter& parameter_at(const Kernel& kernel, cl_uint index) {
   return kernel.signature.parameters[index];
 }
 
+/// As on NVIDIA: a null SVM pointer is ignored, and a null buffer leaves an argument that had a pointer
+/// unset.
+bool pointers_stick() {
+  static const bool stick = read_switch("CAPSTAN_SIM_POINTER_ARGUMENTS", "working", "stuck");
+  return stick;
+}
+
 void set_argument(cl_kernel handle, cl_uint index, std::size_t size, const void* value) {
   const auto kernel = lookup_to_set(handle, "clSetKernelArg");
   const Parameter& parameter = parameter_at(*kernel, index);
@@ -75,6 +82,10 @@ void set_argument(cl_kernel handle, cl_uint index, std::size_t size, const void*
     require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
     require(value == nullptr || std::memcmp(value, static_cast<const void*>(&argument.pointer), size) == 0,
             CL_INVALID_MEM_OBJECT);
+    if (auto& last = kernel->arguments[index]; last && last->pointer != nullptr && pointers_stick()) {
+      last.reset();
+      return;
+    }
   }
   kernel->arguments[index] = std::move(argument);
 }
@@ -84,9 +95,8 @@ void set_pointer_argument(cl_kernel handle, cl_uint index, const void* pointer) 
   require(kernel->program->context->has_svm(), CL_INVALID_OPERATION);
   const ArgumentKind kind = parameter_at(*kernel, index).kind;
   require(kind == ArgumentKind::global || kind == ArgumentKind::constant, CL_INVALID_ARG_VALUE);
-  // As on NVIDIA, null leaves an earlier pointer in place.
-  if (pointer != nullptr || !kernel->arguments[index])
-    kernel->arguments[index] = Argument{kind, {}, pointer, 0};
+  if (pointer == nullptr && pointers_stick()) return;
+  kernel->arguments[index] = Argument{kind, {}, pointer, 0};
 }
 
 void set_exec_info(cl_kernel handle, cl_kernel_exec_info name, std::size_t size, const void* value) {
