@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Usage: ocloc.sh GPU FOLDER...
+# Compiles for an Intel GPU all the SPIR-V that capstan_add_kernels() made under the folders.
+# Exits with 77 if there is no SPIR-V, or a tool is missing.
+set -euo pipefail
+shopt -s globstar nullglob
+gpu=$1
+shift
+
+skip() {
+  echo "$1" >&2
+  exit 77
+}
+
+modules=()
+for folder in "$@"; do modules+=("$folder"/**/*.kernels/*.spv); done
+command -v ocloc >/dev/null || skip "there is no ocloc; run scripts/setup --drivers"
+command -v spirv-dis >/dev/null || skip "there is no spirv-dis; run scripts/setup"
+((${#modules[@]} > 0)) || skip "the build made no SPIR-V"
+
+scratch=$(mktemp -d)
+trap 'rm -rf -- "$scratch"' EXIT
+cd -- "$scratch"
+
+# ocloc also reports success for a module that is cut short, or that calls a function which nothing defines.
+compiles() {
+  local kernels kernel
+  rm -f native
+  ocloc compile -q -spirv_input -file "$1" -device "$gpu" --format zebin -output native -output_no_suffix || return
+  kernels=$(spirv-dis "$1" | sed -n 's/.*OpEntryPoint Kernel [^"]*"\([^"]*\)".*/\1/p') || return
+  for kernel in $kernels; do
+    [[ $(readelf --wide --sections native) == *" .text.$kernel "* ]] || return
+  done
+  ! readelf --wide --symbols native | grep 'GLOBAL.* UND '
+}
+
+status=0
+for module in "${modules[@]}"; do
+  if compiles "$module"; then
+    echo "accepted for $gpu: $module"
+  else
+    echo "REJECTED for $gpu: $module"
+    status=1
+  fi
+done
+exit "$status"
