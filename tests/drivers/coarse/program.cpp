@@ -2,6 +2,7 @@
 
 #include "drivers/coarse/entry.hpp"
 #include "drivers/common/binary.hpp"
+#include "drivers/common/spirv_interface.hpp"
 
 namespace capstan::sim::coarse {
 namespace {
@@ -81,6 +82,7 @@ cl_int compile(Program& program, const Devices& devices, const std::string& opti
     reply.log = "ptxas fatal: -cl-kernel-arg-info cannot describe a kernel that has no parameters";
   }
   const bool built = reply.outcome == BuildReply::Outcome::built;
+  if (built && !program.source) SpirvInterface(*program.specialized_il).measure_parameters(reply.executable);
   const auto executable = built ? std::make_shared<Executable>(std::move(reply.executable)) : nullptr;
   for (const auto& device : devices) {
     program.builds[device].log = reply.log;

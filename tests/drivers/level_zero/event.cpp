@@ -48,8 +48,8 @@ void create_event(ze_event_pool_handle_t handle, const ze_event_desc_t* descript
 
 void destroy_event(ze_event_handle_t handle) {
   const auto event = lookup<Event>(handle);
-  event->pool->taken.erase(event->index);
   event->destroy(Event::kind);
+  event->pool->taken.erase(event->index);
 }
 
 void check_host_visible(const Event& event) {

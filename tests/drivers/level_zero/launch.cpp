@@ -11,6 +11,7 @@ void copy_range(LaunchRequest& request, const Kernel& kernel, const ze_group_cou
   request.local = *kernel.group_size;
   request.offset = kernel.offset;
   const Size3 counts{groups.groupCountX, groups.groupCountY, groups.groupCountZ};
+  if (std::ranges::min(counts) == 0) throw Violation("rule 9: a group count of '{}' is 0", request.kernel);
   for (std::uint32_t i = 0; i < 3; ++i) {
     request.global[i] = counts[i] * request.local[i];
     // A launch does not say how many dimensions it has.
@@ -46,7 +47,6 @@ void add_work(Command& command, const Kernel& kernel, const List& list, const ze
   if (kernel.forces_residency) launch->indirect_access |= ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;
   copy_range(launch->request, kernel, groups);
   copy_arguments(*launch, kernel, *list.context);
-  if (std::ranges::count(launch->request.global, 0U) > 0) return;
 
   for (const auto& [pointer, block] : launch->passed) command.resources.push_back(block);
   command.is_launch = true;

@@ -43,11 +43,12 @@ void close_list(ze_command_list_handle_t handle) {
 
 void reset_list(ze_command_list_handle_t handle) {
   const auto list = lookup_alone<List>(handle);
+  if (list->uses > 0) {
+    throw Violation("rule 3: reset a list that has unfinished commands")
+        .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
+  }
   list->recorded.clear();
   list->closed = false;
-  if (list->uses == 0) return;
-  throw Violation("rule 3: reset a list that has unfinished commands")
-      .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
 }
 
 bool synchronize_list(ze_command_list_handle_t handle, std::uint64_t timeout) {
@@ -122,6 +123,7 @@ void List::append(Command command, const EventArguments& events) {
   context->require_working();
   command.resources.push_back(shared_from_this());
   driver().scheduler.submit(channel->stream, std::move(command));
+  const Caller caller(*this);
   channel->block_if_synchronous();
 }
 

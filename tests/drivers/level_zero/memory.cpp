@@ -77,8 +77,7 @@ std::shared_ptr<Block> lookup_to_free(ze_context_handle_t context, const void* p
 
 void free_now(ze_context_handle_t context, void* pointer) {
   const auto block = lookup_to_free(context, pointer);
-  driver().usm.free(*block);
-  if (block->uses == 0) return;
+  if (block->uses == 0) return driver().usm.free(*block);
   throw Violation("rule 3: freed {} that an unfinished command uses", describe(block->range()))
       .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
 }

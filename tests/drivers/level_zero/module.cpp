@@ -112,7 +112,7 @@ void create_module(ze_context_handle_t context, ze_device_handle_t device,
     for (const KernelSignature& kernel : module->executable->kernels)
       module->kernel_names.push_back(kernel.name);
   }
-  hand_out(module, module->context, out);
+  hand_out(module, nullptr, out);  // It may outlast its context: DPC++ destroys them in that order.
 }
 
 /// Names the imports that no module exports. It cannot join modules that do fit together.

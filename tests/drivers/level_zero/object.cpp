@@ -41,18 +41,18 @@ void* Object::hand_out(const std::shared_ptr<Object>& object, const char* kind,
 }
 
 void Object::destroy(const char* kind) {
+  if (children_ > 0) {
+    throw Violation("rule 3: the {} must outlast {} object(s) made from it", kind, children_)
+        .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
+  }
+  if (uses > 0) {
+    throw Violation("rule 3: the {} must outlast {} unfinished command(s) that use it", kind, uses)
+        .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
+  }
   destroyed = true;
   if (parent_) --parent_->children_;
   handles().objects.erase(handle_);
   driver().object_released(kind);
-  if (children_ > 0) {
-    throw Violation("rule 3: destroyed the {} before {} object(s) made from it", kind, children_)
-        .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
-  }
-  if (uses > 0) {
-    throw Violation("rule 3: destroyed the {} while {} unfinished command(s) use it", kind, uses)
-        .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
-  }
 }
 
 void check_sole_caller(Object& object, const char* kind, int rule) {
@@ -60,14 +60,11 @@ void check_sole_caller(Object& object, const char* kind, int rule) {
     throw Violation("rule {}: another thread is in a call on the same {}", rule, kind)
         .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
   }
-  ++object.callers;
+  const Caller caller(object);
   // Yielding is slow on a busy machine, so only some calls widen the window.
   const bool widen = driver().call_log().total() % 61 == 0;
-  {
-    const Unlocked unlocked(driver().mutex());
-    if (widen) std::this_thread::yield();
-  }
-  --object.callers;
+  const Unlocked unlocked(driver().mutex());
+  if (widen) std::this_thread::yield();
 }
 
 }  // namespace capstan::sim::level_zero

@@ -12,8 +12,8 @@ struct Resource {
   bool destroyed = false;
 };
 
-/// Anything that the client knows by a handle. Commands and children share in owning it, so that a client
-/// that destroys it too early gets a report and not a crash.
+/// Anything that the client knows by a handle. Recorded commands and calls in progress share in owning it,
+/// so that a client that destroys it too early gets a report and not a crash.
 class Object : public Resource {
  public:
   Object() = default;
@@ -30,7 +30,7 @@ class Object : public Resource {
   static void* hand_out(const std::shared_ptr<Object>& object, const char* kind,
                         std::shared_ptr<Object> parent);
 
-  /// Destroys even an object that has children or is in use, and then throws Violation.
+  /// Throws Violation, and changes nothing, if the object has children or is in use.
   void destroy(const char* kind);
 
   void* handle() const { return handle_; }
@@ -41,6 +41,18 @@ class Object : public Resource {
   void* handle_ = nullptr;
   std::shared_ptr<Object> parent_;
   std::size_t children_ = 0;
+};
+
+/// Counts a thread among the callers of an object while it lets go of the driver's mutex.
+class Caller {
+ public:
+  explicit Caller(Object& object) : object_(object) { ++object_.callers; }
+  Caller(const Caller&) = delete;
+  Caller& operator=(const Caller&) = delete;
+  ~Caller() { --object_.callers; }
+
+ private:
+  Object& object_;
 };
 
 // Each kind of object gives its `Handle` type, and its `kind` in reports and counts.
