@@ -98,12 +98,9 @@ TEST_F(Rule9, BadArgumentsAndGroupSizesAreRefused) {
   EXPECT_ZE(zeKernelSetGroupSize(kernel, limits().maxGroupSizeX, 1, 1));
 }
 
-TEST_F(Rule9, AGroupCountCutToZeroByItsThirtyTwoBitsRunsNothing) {
-  int* data = allocate();
-  write(data, {0});
-  EXPECT_ZE(
-      launch(list, make_kernel("store", data, 42), nullptr, {}, static_cast<std::uint32_t>(1ULL << 32)));
-  EXPECT_EQ(read(data), 0);
+TEST_F(Rule9, AGroupCountCutToZeroByItsThirtyTwoBitsIsCaught) {
+  launch(list, make_kernel("store", allocate(), 1), nullptr, {}, static_cast<std::uint32_t>(1ULL << 32));
+  expect_rule(9);
 }
 
 TEST_F(Rule9, ARegionIsInBytesAcrossAndRowsDown) {
