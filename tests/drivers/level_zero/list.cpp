@@ -96,11 +96,10 @@ std::shared_ptr<Event> List::use_event(Command& command, ze_event_handle_t event
   if (pool.context != context) throw Violation("rule 4: the event belongs to another context");
   if (!covers(pool.devices, *device))
     throw Violation("rule 4: the event's pool was not made for device {}", device->card);
-  if (!event->counter_based()) {
-    command.resources.push_back(event);
-  } else if (!in_order) {
+  if (event->counter_based() && !in_order) {
     throw Violation("rule 5: a counter-based event needs an in-order list");
   }
+  command.resources.push_back(event);
   return event;
 }
 

@@ -75,7 +75,7 @@ void Scheduler::abandon_lost_work() {
 
 void Scheduler::start_commands(Stream& stream) {
   while (stream.started < stream.tasks.size() && !stream.barred && !stream.awaits_event) {
-    const auto& task = stream.tasks[stream.started];
+    const auto task = stream.tasks[stream.started];
     if (task->command.after_earlier) {
       if (stream.in_flight > 0) return;
       // Nothing is in flight, so `finished` includes all that earlier commands waited for.
@@ -86,6 +86,8 @@ void Scheduler::start_commands(Stream& stream) {
     ++stream.started;
     ++stream.in_flight;
     stream.barred = task->command.before_later;
+    // A fence is not late. DPC++ destroys one as soon as it has seen the events of the commands before it.
+    if (task->command.fence) return finish(*task, Clock::now());
     if (task->sequence <= last_hurried_) {
       make_ready(task);
     } else {

@@ -42,6 +42,11 @@ void catch_faults() {
   action.sa_sigaction = report_fault;
   action.sa_flags = SA_SIGINFO;
   sigaction(SIGSEGV, &action, nullptr);
+  // The process has the signal mask of whichever of the client's threads started it.
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 }
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
