@@ -17,10 +17,9 @@ constexpr std::uint64_t endless_timeout = std::uint64_t{1} << 62;
 
 void Scheduler::submit(const std::shared_ptr<Stream>& stream, Command command) {
   const auto task = std::make_shared<Task>(std::move(command), stream, ++last_sequence_);
-  task->due = Clock::now() + least_lateness + std::chrono::microseconds(random_() % lateness_spread_us);
   stream->tasks.push_back(task);
   unfinished_.insert(stream);
-  start_commands(*stream);
+  start_commands(*stream, least_lateness + std::chrono::microseconds(random_() % lateness_spread_us));
   wake_worker();
 }
 
@@ -32,7 +31,6 @@ void Scheduler::signal_from_host(Signal& signal) {
 
 bool Scheduler::wait(std::uint64_t timeout, const std::function<bool()>& done) {
   if (timeout == 0 || done()) return done();
-  last_hurried_ = last_sequence_;
   for (auto& [due, task] : std::exchange(late_, {})) make_ready(std::move(task));
   wake_worker();
 
@@ -73,7 +71,7 @@ void Scheduler::abandon_lost_work() {
   wake_waiters();
 }
 
-void Scheduler::start_commands(Stream& stream) {
+void Scheduler::start_commands(Stream& stream, Clock::duration lateness) {
   while (stream.started < stream.tasks.size() && !stream.barred && !stream.awaits_event) {
     const auto task = stream.tasks[stream.started];
     if (task->command.after_earlier) {
@@ -88,10 +86,10 @@ void Scheduler::start_commands(Stream& stream) {
     stream.barred = task->command.before_later;
     // A fence is not late. DPC++ destroys one as soon as it has seen the events of the commands before it.
     if (task->command.fence) return finish(*task, Clock::now());
-    if (task->sequence <= last_hurried_) {
+    if (lateness == Clock::duration::zero()) {
       make_ready(task);
     } else {
-      late_.emplace(task->due, task);
+      late_.emplace(Clock::now() + lateness, task);
     }
   }
 }

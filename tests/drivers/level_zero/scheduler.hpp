@@ -38,7 +38,9 @@ class Scheduler {
     std::condition_variable wake;
   };
 
-  void start_commands(Stream& stream);
+  /// Only a command that starts at its submission is late. Those that were held back are ready together, so
+  /// their order depends on the seed and not on the clock.
+  void start_commands(Stream& stream, Clock::duration lateness = {});
   bool pass_waits(Task& task);
   void make_ready(std::shared_ptr<Task> task);
   void raise(Signal& signal);
@@ -53,7 +55,6 @@ class Scheduler {
   Simulator& simulator_;
   std::mt19937_64 random_;
   std::uint64_t last_sequence_ = 0;
-  std::uint64_t last_hurried_ = 0;
 
   std::unordered_set<std::shared_ptr<Stream>> unfinished_;
   std::multimap<Clock::time_point, std::shared_ptr<Task>> late_;  ///< Started, by when they are due.

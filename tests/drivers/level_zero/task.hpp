@@ -38,7 +38,6 @@ struct Task {
   Command command;
   std::shared_ptr<Stream> stream;
   std::uint64_t sequence;  ///< Its place among all submissions to the driver.
-  Clock::time_point due;
   bool finished = false;
 
   // The states that its events had when it was submitted.
