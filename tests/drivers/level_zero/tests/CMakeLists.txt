@@ -42,7 +42,12 @@ target_include_directories(${target} SYSTEM PRIVATE
 target_link_libraries(${target} PRIVATE capstan_sim_control GTest::gmock ${CAPSTAN_LEVEL_ZERO_LOADER})
 add_dependencies(${target} capstan_sim_level_zero)
 
-foreach(loader system conda-forge)
+# The sanitizers see nothing of a loader, so one is enough for them.
+set(loaders conda-forge)
+if(NOT CAPSTAN_SANITIZE)
+  list(APPEND loaders system)
+endif()
+foreach(loader IN LISTS loaders)
   capstan_add_driver_test(NAME loader_${loader} DRIVERS level-zero
     ENVIRONMENT CAPSTAN_SIM_LOADER=${loader} COMMAND ${target} --gtest_filter=Loader.*)
   # The validation layer would stop some of the misuse before the driver could show that it catches it.
