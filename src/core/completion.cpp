@@ -46,7 +46,7 @@ bool Completion::wait_for_driver(Deadline deadline) {
     if (!ends_command(error)) throw;
     const Lock lock{mutex_};
     if (failed_.load()) return true;  // Another waiter has recorded it.
-    point_.timeline->faults().add(point_.position, error);
+    point_.timeline->faults().add_own(point_.position, error);
     failure_ = error;
     failed_.store(true);
     return true;

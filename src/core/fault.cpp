@@ -12,11 +12,12 @@ std::shared_ptr<Faults::Epoch> Faults::epoch() const {
   return current_;
 }
 
-void Faults::add(Position position, const Error& error) {
+void Faults::record(Position position, const Error& error, bool is_own) {
   log().warn("background failure: {:?}", error.what());
   // What is displaced is destroyed after the lock: it may own a user's exception.
   std::optional<Failure> added{Failure{position, error}};
   const Lock lock{mutex_};
+  if (error.code() == Errc::device_lost && is_own && !loss_) loss_ = added;
   Epoch& epoch = *current_;
   if (!epoch.first || position < epoch.first->position) std::swap(epoch.first, added);
   if (added && (!epoch.last || added->position > epoch.last->position)) std::swap(epoch.last, added);
@@ -34,10 +35,9 @@ void Faults::reported(const Epoch& epoch, Position position) {
   auto next = std::make_shared<Epoch>();
   const Lock lock{mutex_};
   if (&epoch != current_.get() || !epoch.first || position < epoch.first->position) return;
-  if (epoch.last && epoch.last->position > position) {
-    next->first = epoch.last;
-    next->failed.store(true);
-  }
+  next->first = epoch.last && epoch.last->position > position ? epoch.last : std::nullopt;
+  if (loss_ && (!next->first || loss_->position < next->first->position)) next->first = loss_;
+  next->failed.store(next->first.has_value());
   current_.swap(next);
 }
 

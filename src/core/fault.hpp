@@ -35,7 +35,10 @@ class Faults {
   /// The epoch for an event that is recorded now.
   [[nodiscard]] std::shared_ptr<Epoch> epoch() const;
 
-  void add(Position position, const Error& error);
+  void add(Position position, const Error& error) { record(position, error, /*is_own=*/false); }
+
+  /// For a failure of this timeline's own device. If that is its loss, no report clears it.
+  void add_own(Position position, const Error& error) { record(position, error, /*is_own=*/true); }
 
   /// The failure that an event of `epoch` at `position` is behind.
   [[nodiscard]] std::optional<Error> find(const Epoch& epoch, Position position) const;
@@ -49,8 +52,11 @@ class Faults {
   [[nodiscard]] std::optional<Error> take();
 
  private:
+  void record(Position position, const Error& error, bool is_own);
+
   mutable Mutex mutex_;
   std::shared_ptr<Epoch> current_ = std::make_shared<Epoch>();
+  std::optional<Failure> loss_;
 };
 
 }  // namespace capstan::core

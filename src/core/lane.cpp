@@ -1,6 +1,7 @@
 #include "core/lane.hpp"
 
 #include "backends/teardown.hpp"
+#include "core/errand.hpp"
 #include "core/fail.hpp"
 #include "core/log.hpp"
 #include "core/process_exit.hpp"
@@ -19,7 +20,11 @@ void Lane::push(Step&& step) {
   entries_.emplace_back();
   if (entries_.size() == 1) {
     try {
-      run_on_worker([this, owner = timeline_->queue()] { drain(); });
+      run_on_worker([this, owner = timeline_->queue()]() mutable {
+        const Errand errand;
+        drain();
+        owner.reset();
+      });
     } catch (...) {
       entries_.pop_back();
       throw;
@@ -88,11 +93,13 @@ bool Lane::run(Step& step) {
 
   RankCheck::expect_none_held();
   try {
-    if (!is_skipped && step.action) step.action();
+    std::optional<Errand::Pause> in_user_code;
+    if (step.is_callback) in_user_code.emplace();
+    const std::function<void()> action = std::exchange(step.action, nullptr);
+    if (!is_skipped && action) action();
   } catch (const Error& error) {
     if (!failure) failure = error;
   }
-  step.action = nullptr;
   if (failure) timeline_->faults().add(step.position, *failure);
   if (step.ready != nullptr) timeline_->complete(step.position);
   return true;

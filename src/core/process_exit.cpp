@@ -1,6 +1,7 @@
 #include "core/process_exit.hpp"
 
 #include "backends/teardown.hpp"
+#include "core/errand.hpp"
 #include "core/lock.hpp"
 #include "core/log.hpp"
 #include "core/queue.hpp"
@@ -50,6 +51,8 @@ void quiesce(bool is_final) noexcept {
       if (const auto queue = timeline->queue()) queue->quiesce(start + callback_grace, start + device_grace);
       if (is_final) timeline->halt(exit_error());
     }
+    if (is_final) drivers_gone.store(true);
+    Errand::wait_for_all(start + device_grace);
   } catch (const std::exception& error) {
     log().error("at exit: {:?}", error.what());
   }

@@ -4,12 +4,12 @@
 // order with the user's. So exit has two stages.
 //
 // 1. Before any static object is destroyed, running work gets some seconds to end. Queues with host steps
-// pending
-//    halt: their callbacks could touch what main's return has destroyed. Releases skip the driver from here
-//    on.
+//    pending halt: their callbacks could touch what main's return has destroyed. Releases skip the driver
+//    from here on.
 // 2. Before the drivers' own load-time objects are destroyed, the same is done for what static destructors
-// have
-//    submitted since, and every queue halts.
+//    have submitted since, and every queue halts.
+//
+// Each stage ends once Capstan's own threads have left the drivers.
 //
 // When a thread other than the main one calls exit, both stages run at the time of the second.
 

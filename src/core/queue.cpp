@@ -252,7 +252,7 @@ void Queue::issue_accepted(const Command& command, const Footprint& footprint, c
   try {
     issue(command, footprint, point, waits, completion);
   } catch (const Error& error) {
-    timeline_->faults().add(point.position, error);
+    timeline_->faults().add_own(point.position, error);
     insist([&] { driver_->marker({waits, completion != nullptr ? &completion->events().end : nullptr}); });
     waits.clear();
   }

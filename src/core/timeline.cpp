@@ -1,5 +1,7 @@
 #include "core/timeline.hpp"
 
+#include "core/errand.hpp"
+
 #include <algorithm>
 
 namespace capstan::core {
@@ -25,6 +27,7 @@ void Timeline::block_at(Position position) {
 bool Timeline::wait_released(Position position, Deadline deadline) {
   if (is_released(position)) return true;
   RankCheck::expect_none_held();
+  const Errand::Pause pause;
   Lock lock{mutex_};
   const auto released = [&] {
     awaited_.store(std::min(awaited_.load(), position));

@@ -52,4 +52,8 @@ foreach(loader system conda-forge)
   endforeach()
 endforeach()
 add_conformance_run(conformance.host_held DRIVERS level-zero ENVIRONMENT ${quirk} FILTER Callbacks.*:Events.*)
+# That checker is not thread-safe, so it gets cases that stay on one thread.
+add_conformance_run(conformance.lifetime_checker DRIVERS level-zero
+  ENVIRONMENT CAPSTAN_SIM_LOADER=conda-forge ZE_ENABLE_HANDLE_LIFETIME=1
+  FILTER DriverUse.BackToBack*:DriverUse.AWarm*:DriverUse.ARegion*:Spirv.Specialization*)
 add_conformance_run(conformance.no_offset DRIVERS level-zero ENVIRONMENT CAPSTAN_SIM_GLOBAL_OFFSET=0 FILTER Launches.*)

@@ -211,6 +211,7 @@ TEST_F(DriverFailures, ALostDeviceWakesEveryWaiterAndRefusesWork) {
         EXPECT_THROW(way.wait(doomed.queue), Error);
       }
     });
+    EXPECT_ERROR(Errc::device_lost, way.wait(doomed.queue));
     EXPECT_ERROR(Errc::device_lost, [&] {
       doomed.add(doomed.queue, memory, 1);
       doomed.queue.finish();

@@ -7,14 +7,18 @@
 namespace capstan::backend::level_zero {
 namespace {
 
-/// Takes over a log, which may be null, and gives its text.
-std::string take_log(ze_module_build_log_handle_t handle) {
+/// Takes over a log, which may be null, and gives its text. A log that cannot be read must not hide the
+/// outcome of the build: loader 1.33's lifetime checker refuses the log of every failed one.
+std::string take_log(ze_module_build_log_handle_t handle) try {
   const OwnedLog log{handle};
   if (log == nullptr) return {};
   std::vector<char> raw = api.zeModuleBuildLogGetString.get_list<char, std::size_t>('\0', handle);
   raw.push_back('\0');
   std::string text{raw.data()};
   return text.erase(text.find_last_not_of(" \n") + 1);
+} catch (const Error& error) {
+  if (error.code() != Errc::driver_error) throw;
+  return fmt::format("there is no log: {}", error.what());
 }
 
 }  // namespace
