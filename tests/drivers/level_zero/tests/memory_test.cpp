@@ -142,11 +142,18 @@ TEST_F(Rule13, ThePeerMatrixHasATwoWayAOneWayAndAnUnconnectedPair) {
   EXPECT_EQ(matrix, "xxx xx. ..x ");
 }
 
+// The specification has the driver make resident what it can see among a call's parameters.
+TEST_F(Rule13, APeersMemoryThatIsAnArgumentNeedsOnlyAccess) {
+  int* target = allocate(ZE_MEMORY_TYPE_DEVICE, 1, 1);
+  run(make_kernel("store", target, 42));
+  EXPECT_EQ(read_on(1, target), 42);
+}
+
 TEST_F(Rule13, AKernelReachesAPeersResidentMemory) {
   for (const auto& [from, to] : {std::pair{0U, 1U}, {1U, 0U}, {0U, 2U}}) {
     int* target = allocate(ZE_MEMORY_TYPE_DEVICE, 1, to);
     EXPECT_ZE(make_resident(from, target));
-    run(with_arguments(kernel_on(from, "store"), target, 42), from);
+    run(with_arguments(kernel_on(from, "store_through"), reinterpret_cast<std::uint64_t>(target), 42), from);
     EXPECT_EQ(read_on(to, target), 42);
   }
 }
@@ -154,7 +161,7 @@ TEST_F(Rule13, AKernelReachesAPeersResidentMemory) {
 TEST_F(Rule13, ReachingAPeersMemoryWithoutResidencyIsCaught) {
   int* target = allocate(ZE_MEMORY_TYPE_DEVICE, 1, 1);
   EXPECT_ZE(make_resident(1, target));
-  run(make_kernel("store", target, 42));
+  run(indirect_store(target));
   expect_rule(13);
 }
 

@@ -36,11 +36,10 @@ compiles() {
 
 status=0
 for module in "${modules[@]}"; do
-  if compiles "$module"; then
-    echo "accepted for $gpu: $module"
-  else
-    echo "REJECTED for $gpu: $module"
-    status=1
-  fi
+  # One kernel is broken on purpose, and shows that this test can fail.
+  if [[ $module == */unlinked.spv ]]; then expected=rejected; else expected=accepted; fi
+  if compiles "$module"; then verdict=accepted; else verdict=rejected; fi
+  echo "$verdict for $gpu, and should be $expected: $module"
+  [[ $verdict == "$expected" ]] || status=1
 done
 exit "$status"
