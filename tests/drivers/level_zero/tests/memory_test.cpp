@@ -142,11 +142,16 @@ TEST_F(Rule13, ThePeerMatrixHasATwoWayAOneWayAndAnUnconnectedPair) {
   EXPECT_EQ(matrix, "xxx xx. ..x ");
 }
 
-// The specification has the driver make resident what it can see among a call's parameters.
-TEST_F(Rule13, APeersMemoryThatIsAnArgumentNeedsOnlyAccess) {
+TEST_F(Rule13, APeersMemoryNeedsResidencyAsAnArgumentOrAnOperandToo) {
   int* target = allocate(ZE_MEMORY_TYPE_DEVICE, 1, 1);
-  run(make_kernel("store", target, 42));
-  EXPECT_EQ(read_on(1, target), 42);
+  Kernel kernel = make_kernel("store", target, 42);
+  run(kernel);
+  expect_rule(13);
+  copy(list, allocate(), target);
+  expect_rule(13);
+  EXPECT_ZE(make_resident(0, target));
+  run(kernel);
+  EXPECT_EQ(read(target), 42);
 }
 
 TEST_F(Rule13, AKernelReachesAPeersResidentMemory) {
