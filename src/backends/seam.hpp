@@ -64,10 +64,15 @@ struct Sync {
   }
 };
 
+class Device;
+
 /// One driver allocation, freed on destruction.
 class Memory : public Interface {
  public:
   [[nodiscard]] virtual void* base() const noexcept = 0;
+
+  /// Lets another device of the context, which the driver links to the owner, use it from now on.
+  virtual void lend_to(Device& peer) = 0;
 };
 
 /// The sizes of a launch. `global` holds no zero; the others have its dimensions or none.
@@ -77,15 +82,14 @@ struct Geometry {
   Range offset;
 };
 
-/// A kernel and its current arguments, which a launch copies. Not thread-safe.
+/// A kernel and its current arguments and sizes, which a launch copies. Not thread-safe.
 class Kernel : public Interface {
  public:
   /// Called before any argument is set.
   virtual KernelProperties properties() = 0;
 
-  /// Chooses a work-group size if there is none and the driver needs one. Throws `Errc::out_of_range` for
-  /// sizes that the driver cannot express. A launch takes only sizes that have been through this.
-  virtual void fit(Geometry& geometry) = 0;
+  /// Throws `Errc::out_of_range` for sizes that the driver cannot express.
+  virtual void set_geometry(const Geometry& geometry) = 0;
 
   virtual void set_argument(unsigned index, const Argument& argument) = 0;
 
@@ -134,7 +138,7 @@ struct RegionCopy {
 /// Runs commands in order. Not thread-safe. No method waits for the device, and no size is zero.
 class Queue : public Interface {
  public:
-  virtual void launch(Kernel& kernel, const Geometry& geometry, const Sync& sync) = 0;
+  virtual void launch(Kernel& kernel, const Sync& sync) = 0;
   virtual void copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) = 0;
   virtual void copy_region(const RegionCopy& region, const Sync& sync) = 0;
 
@@ -154,8 +158,6 @@ class Queue : public Interface {
 
   virtual void flush() = 0;
 };
-
-class Device;
 
 /// Devices that share memory and events. Thread-safe.
 class Context : public Interface {

@@ -11,6 +11,7 @@
 namespace capstan::core {
 
 class Device;
+class Slab;
 
 /// One host-visible allocation of a coarse-grain context. Only `Coherence` looks inside.
 struct Region;
@@ -22,7 +23,7 @@ struct Block {
   std::byte* base;
   std::size_t size;  ///< The bytes asked for.
   Extent extent;
-  void* slab;
+  Slab* slab;  ///< Valid until the work that may use the block is complete.
   MemoryKind kind;
   Device* device;    ///< Valid while the block is live.
   RegionPtr region;  ///< Null unless Capstan keeps the block coherent.

@@ -1,6 +1,7 @@
 #include "core/copy.hpp"
 
 #include "core/device.hpp"
+#include "core/slab.hpp"
 
 namespace capstan::core {
 
@@ -12,6 +13,9 @@ bool Copy::is_direct_on(const Device& device) const {
 }
 
 void Copy::submit(Queue& queue, const Ties& ties) const {
+  for (const Block* block : {to.get(), from.get()}) {
+    if (block != nullptr) block->slab->lend_to(*queue.device());
+  }
   const bool is_row = region.rows == 1 && region.slices == 1;
   const PlainCommand command{
       [is_row, box = region](backend::Queue& driver, const backend::Sync& sync, const Point&) {

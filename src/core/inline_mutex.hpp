@@ -12,15 +12,12 @@ namespace capstan::core {
 /// makes a library call of some thirty. It has no condition variable.
 class InlineMutex {
  public:
-  void lock() noexcept {
+  [[gnu::always_inline]] void lock() noexcept {
     int expected = unlocked;
-    if (state_.compare_exchange_strong(expected, locked, std::memory_order_acquire)) return;
-    // Whoever gets it this way cannot know that no one else sleeps, and so leaves it marked.
-    while (state_.exchange(contended, std::memory_order_acquire) != unlocked)
-      futex(FUTEX_WAIT_PRIVATE, contended);
+    if (!state_.compare_exchange_strong(expected, locked, std::memory_order_acquire)) sleep_until_held();
   }
 
-  void unlock() noexcept {
+  [[gnu::always_inline]] void unlock() noexcept {
     if (state_.exchange(unlocked, std::memory_order_release) == contended) futex(FUTEX_WAKE_PRIVATE, 1);
   }
 
@@ -29,7 +26,15 @@ class InlineMutex {
   static constexpr int locked = 1;
   static constexpr int contended = 2;
 
-  void futex(int operation, int value) noexcept { syscall(SYS_futex, &state_, operation, value, nullptr); }
+  // Whoever gets it this way cannot know that no one else sleeps, and so leaves it marked.
+  [[gnu::cold, gnu::noinline]] void sleep_until_held() noexcept {
+    while (state_.exchange(contended, std::memory_order_acquire) != unlocked)
+      futex(FUTEX_WAIT_PRIVATE, contended);
+  }
+
+  [[gnu::cold, gnu::noinline]] void futex(int operation, int value) noexcept {
+    syscall(SYS_futex, &state_, operation, value, nullptr);
+  }
 
   std::atomic<int> state_{unlocked};
   static_assert(sizeof(state_) == sizeof(int));

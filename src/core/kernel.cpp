@@ -6,41 +6,53 @@
 #include "core/geometry.hpp"
 #include "core/memory_range.hpp"
 #include "core/process_exit.hpp"
+#include "core/slab.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace capstan::core {
 
-/// A launch with the kernel's current arguments or, once it is held, with a copy of them.
-class Kernel::Launch final : public Command {
+/// A launch with a copy of the kernel's state, which it sets again when it is issued.
+class Kernel::HeldLaunch final : public Command, public std::enable_shared_from_this<HeldLaunch> {
  public:
-  Launch(Kernel& kernel, const backend::Geometry& geometry) noexcept : kernel_{kernel}, geometry_{geometry} {}
+  explicit HeldLaunch(Kernel& kernel)
+      : kernel_{kernel.shared_from_this()},
+        bindings_{kernel.arguments_.bindings()},
+        geometry_{*kernel.geometry_},
+        indirect_{kernel.indirect_} {}
 
   void issue(backend::Queue& queue, const backend::Sync& sync, const Point& point) const override {
-    if (saved_) kernel_.arguments_.restore(saved_->bindings);
-    kernel_.declare(saved_ ? saved_->indirect : kernel_.indirect_, point);
-    queue.launch(kernel_.arguments_.driver(), geometry_, sync);
+    kernel_->arguments_.restore(bindings_);
+    kernel_->set_geometry(geometry_.global, geometry_.local, geometry_.offset);
+    kernel_->issue(indirect_, queue, sync, point);
   }
+  [[nodiscard]] std::shared_ptr<const Command> hold() const override { return shared_from_this(); }
+  [[nodiscard]] LaunchMutex* guard() const noexcept override { return &kernel_->mutex_; }
 
+ private:
+  std::shared_ptr<Kernel> kernel_;
+  std::vector<Binding> bindings_;
+  backend::Geometry geometry_;
+  Indirect indirect_;
+};
+
+/// A launch with the kernel's current state.
+class Kernel::Launch final : public Command {
+ public:
+  explicit Launch(Kernel& kernel) noexcept : kernel_{kernel} {}
+
+  [[gnu::always_inline]] void issue(backend::Queue& queue, const backend::Sync& sync,
+                                    const Point& point) const override {
+    kernel_.issue(kernel_.indirect_, queue, sync, point);
+  }
   [[nodiscard]] std::shared_ptr<const Command> hold() const override {
-    auto held = std::make_shared<Launch>(*this);
-    held->saved_ = Saved{kernel_.shared_from_this(), kernel_.arguments_.bindings(), kernel_.indirect_};
-    return held;
+    return std::make_shared<HeldLaunch>(kernel_);
   }
-
   [[nodiscard]] LaunchMutex* guard() const noexcept override { return &kernel_.mutex_; }
 
  private:
-  struct Saved {
-    std::shared_ptr<Kernel> owner;
-    std::vector<Binding> bindings;
-    Indirect indirect;
-  };
-
   Kernel& kernel_;
-  backend::Geometry geometry_;
-  std::optional<Saved> saved_;
 };
 
 Kernel::Kernel(std::shared_ptr<Program> program, const EntryPoint& entry)
@@ -58,32 +70,38 @@ void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Ar
       fail(Errc::invalid_argument, "it was built for another device or context; build it for the queue's");
     }
     const LaunchLock lock{mutex_};
-    const Shape& shape = shape_for(config);
-    check_local_memory(arguments_.bind(arguments));
+    if (const std::size_t local_bytes = arguments_.bind(arguments)) check_local_memory(local_bytes);
+    set_geometry(config.global, config.local, config.offset);
     gather_reach(config);
     is_valid = true;
-    shape.has_work ? queue.submit(Launch{*this, shape.completed}, footprint_, ties) : queue.mark(ties);
+    has_work_ ? queue.submit(Launch{*this}, footprint_, ties) : queue.mark(ties);
   } catch (const Error& error) {
     if (is_valid) queue.undo_unmaps();
     throw within("kernel " + entry_.name, error);
   }
 }
 
-const Kernel::Shape& Kernel::shape_for(const LaunchConfig& config) {
-  if (!shape_ || shape_->asked.global != config.global || shape_->asked.local != config.local ||
-      shape_->asked.offset != config.offset) {
-    const backend::Geometry asked{config.global, config.local, config.offset};
-    backend::Geometry completed = asked;
-    const bool has_work = complete_geometry(completed, properties(), device_.info());
-    if (has_work) arguments_.driver().fit(completed);
-    shape_ = {asked, completed, has_work};
+/// Called after the arguments are set, which may have replaced the driver's kernel.
+[[gnu::always_inline]] inline void Kernel::set_geometry(const Range& global, const Range& local,
+                                                        const Range& offset) {
+  if (generation_ != arguments_.generation() || !geometry_ || geometry_->global != global ||
+      geometry_->local != local || geometry_->offset != offset) {
+    change_geometry({global, local, offset});
   }
-  return *shape_;
+}
+
+[[gnu::noinline]] void Kernel::change_geometry(const backend::Geometry& asked) {
+  if (std::exchange(generation_, arguments_.generation()) != arguments_.generation()) declared_ = Indirect{};
+  geometry_.reset();
+  backend::Geometry completed = asked;
+  has_work_ = complete_geometry(completed, properties(), device_.info());
+  if (has_work_) arguments_.driver().set_geometry(completed);
+  geometry_ = asked;
 }
 
 void Kernel::check_local_memory(std::size_t argument_bytes) const {
   const std::uint64_t limit = device_.info().properties.local_memory_bytes;
-  if (argument_bytes != 0 && argument_bytes + properties().local_memory_bytes > limit) {
+  if (argument_bytes + properties().local_memory_bytes > limit) {
     fail(Errc::invalid_argument,
          "its own {} bytes of local memory and {} in arguments exceed the device's {}",
          properties().local_memory_bytes, argument_bytes, limit);
@@ -107,17 +125,22 @@ void Kernel::check_local_memory(std::size_t argument_bytes) const {
   const BlockPtr block = block_for_kernel(device_, pointer, "in also_reaches, the pointer");
   if (indirect_.is_all) return;
   footprint_.add(block.get());
-  if (std::ranges::count(indirect_.slabs, block->slab) == 0) indirect_.slabs.push_back(block->slab);
+  if (std::ranges::count(indirect_.slabs, block->slab->base()) == 0)
+    indirect_.slabs.push_back(block->slab->base());
+}
+
+[[gnu::always_inline]] inline void Kernel::issue(const Indirect& indirect, backend::Queue& queue,
+                                                 const backend::Sync& sync, const Point& point) {
+  if (!indirect.is_none() || !declared_ || !declared_->is_none()) declare(indirect, point);
+  queue.launch(arguments_.driver(), sync);
 }
 
 void Kernel::declare(const Indirect& indirect, const Point& point) {
   const Residency& residency = device_.context().residency();
   if (indirect.is_all) point.timeline->declare(point.position);
   // A slab that was freed may have a successor at the same address, so an equal list is not enough.
-  const std::uint64_t version = indirect.is_all || !indirect.slabs.empty() ? residency.version() : 0;
-  if (declared_ != indirect || declared_version_ != version ||
-      declared_generation_ != arguments_.generation())
-    redeclare(indirect, version);
+  const std::uint64_t version = indirect.is_none() ? 0 : residency.version();
+  if (declared_ != indirect || declared_version_ != version) redeclare(indirect, version);
 }
 
 [[gnu::noinline]] void Kernel::redeclare(const Indirect& indirect, std::uint64_t version) {
@@ -126,7 +149,6 @@ void Kernel::declare(const Indirect& indirect, const Point& point) {
                                                     : indirect.slabs);
   declared_ = indirect;
   declared_version_ = version;
-  declared_generation_ = arguments_.generation();
 }
 
 }  // namespace capstan::core

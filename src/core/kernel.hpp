@@ -30,27 +30,24 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
 
  private:
   class Launch;
+  class HeldLaunch;
 
   /// The slabs that a launch may reach other than through its arguments.
   struct Indirect {
     bool is_all = false;
     std::vector<void*> slabs;  ///< Unless `is_all`.
 
+    [[nodiscard]] bool is_none() const noexcept { return !is_all && slabs.empty(); }
     friend bool operator==(const Indirect&, const Indirect&) = default;
   };
 
-  /// Sizes that have been validated.
-  struct Shape {
-    backend::Geometry asked;
-    backend::Geometry completed;
-    bool has_work;
-  };
-
   // These need `mutex_`.
-  const Shape& shape_for(const LaunchConfig& config);
+  void set_geometry(const Range& global, const Range& local, const Range& offset);
+  void change_geometry(const backend::Geometry& asked);
   void check_local_memory(std::size_t argument_bytes) const;
   void gather_reach(const LaunchConfig& config);
   void add_listed(const void* pointer);
+  void issue(const Indirect& indirect, backend::Queue& queue, const backend::Sync& sync, const Point& point);
   void declare(const Indirect& indirect, const Point& point);
   void redeclare(const Indirect& indirect, std::uint64_t version);
 
@@ -59,15 +56,18 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   Device& device_;
 
   LaunchMutex mutex_{Rank::kernel};
-  std::optional<Shape> shape_;  ///< Of the last launch.
   Arguments arguments_;
-  Footprint
-      footprint_;  ///< Of the launch in hand, as is `indirect_`. Members, so that they keep their capacity.
-  Indirect indirect_;
-  std::optional<Indirect> declared_ =
-      Indirect{};  ///< What the driver has been told. Unknown after a failure.
+  std::uint32_t generation_ = 0;  ///< Of the driver's kernel that `geometry_` and `declared_` describe.
+  std::optional<backend::Geometry> geometry_;  ///< As it was asked for. It has been validated and set.
+  bool has_work_ = false;
+
+  /// What the driver has been told. Unknown after a failure.
+  std::optional<Indirect> declared_ = Indirect{};
   std::uint64_t declared_version_ = 0;
-  std::uint32_t declared_generation_ = 0;
+
+  // Of the launch in hand. Members, so that they keep their capacity.
+  Footprint footprint_;
+  Indirect indirect_;
 };
 
 }  // namespace capstan::core

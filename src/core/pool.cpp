@@ -147,9 +147,9 @@ BlockPtr Pool::take(std::size_t bytes, std::size_t alignment, std::unique_ptr<Sl
   }
   const std::optional<Extent> extent = heap_.take(bytes + end_padding, alignment);
   if (!extent) return nullptr;
-  std::byte* const slab = slabs_[extent->slab]->base();
+  Slab* const slab = slabs_[extent->slab].get();
   auto block = std::make_shared<Block>();
-  block->base = slab + (extent->start - extent->slab);
+  block->base = slab->base() + (extent->start - extent->slab);
   block->size = bytes;
   block->extent = *extent;
   block->slab = slab;

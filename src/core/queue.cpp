@@ -39,8 +39,7 @@ struct Queue::Held {
   std::optional<Position> map_since{};  ///< Set if the host will wait for it; the argument for `map_ahead`.
 };
 
-void Queue::submit(const Command& command, const Footprint& footprint, const Ties& ties) {
-  const LaunchLock lock{mutex_};
+void Queue::submit_tied(const Command& command, const Footprint& footprint, const Ties& ties) {
   add_waits(ties);
   overtaken_ = signalled_;
   CompletionPtr completion = place(command, footprint, ties.signal != nullptr);

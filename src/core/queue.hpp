@@ -10,9 +10,11 @@
 #include "core/record.hpp"
 #include "core/timeline.hpp"
 
+#include <concepts>
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace capstan::core {
@@ -21,7 +23,7 @@ class Device;
 
 /// A command's ties to events.
 struct Ties {
-  std::vector<Record> after{};
+  std::span<const Record> after{};
   Record* signal = nullptr;  ///< Receives the command's own recording, if not null.
 };
 
@@ -49,7 +51,19 @@ class Queue {
 
   /// The caller holds the command's guard. If this throws, the caller calls `undo_unmaps` once it holds
   /// nothing.
-  void submit(const Command& command, const Footprint& footprint, const Ties& ties);
+  template <std::derived_from<Command> Concrete>
+  [[gnu::always_inline]] void submit(const Concrete& command, const Footprint& footprint, const Ties& ties) {
+    const LaunchLock lock{mutex_};
+    if (ties.after.empty() && ties.signal == nullptr && footprint.empty() && waits_.empty() &&
+        command.is_single() && timeline_->blocked_at() == Timeline::nowhere && !timeline_->is_halted())
+        [[likely]] {
+      overtaken_ = signalled_;
+      end_.position = timeline_->advance();
+      command.issue(*driver_, {}, end_);
+    } else {
+      submit_tied(command, footprint, ties);
+    }
+  }
   void undo_unmaps() noexcept;
 
   /// `submit` for a command with no guard that reaches `blocks`, of which null ones are ordinary host memory.
@@ -85,6 +99,7 @@ class Queue {
   void submit_step(Step& step, const Ties& ties);
 
   // These need `mutex_`.
+  void submit_tied(const Command& command, const Footprint& footprint, const Ties& ties);
   void add_waits(const Ties& ties);
   void add_wait(const Record& record);
   void add_step(Step& step);

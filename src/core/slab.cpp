@@ -5,14 +5,24 @@
 #include "core/device.hpp"
 #include "core/log.hpp"
 
+#include <algorithm>
+
 namespace capstan::core {
 
-Slab::Slab(Device& device, std::size_t size, MemoryKind kind) : device_{device}, size_{size} {
+Slab::Slab(Device& device, std::size_t size, MemoryKind kind) : device_{device}, size_{size}, kind_{kind} {
   RankCheck::expect_none_held();
   memory_ = device.context().driver().allocate(device.hardware().driver(), size, kind);
   log().debug("took a slab of {} bytes at {}", size, memory_->base());
   AddressMap::get().add_slab(start(), size);
   device.context().residency().add(base(), device, kind);
+}
+
+void Slab::lend_to(const Device& user) {
+  if (kind_ != MemoryKind::device || &user.hardware().root() == &device_.hardware().root()) return;
+  const Lock lock{mutex_};
+  if (std::ranges::count(borrowers_, &user) != 0) return;
+  memory_->lend_to(user.hardware().driver());
+  borrowers_.push_back(&user);
 }
 
 Slab::~Slab() {

@@ -2,8 +2,10 @@
 
 #include "backends/seam.hpp"
 #include "core/heap.hpp"
+#include "core/lock.hpp"
 
 #include <memory>
+#include <vector>
 
 namespace capstan::core {
 
@@ -24,10 +26,16 @@ class Slab {
   [[nodiscard]] Address start() const noexcept { return address_of(base()); }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
+  /// Readies it for the commands of `user`, a device of its context that can reach or copy it.
+  void lend_to(const Device& user);
+
  private:
   Device& device_;
   std::size_t size_;
+  MemoryKind kind_;
   std::shared_ptr<backend::Memory> memory_;
+  Mutex mutex_;
+  std::vector<const Device*> borrowers_;
 };
 
 }  // namespace capstan::core

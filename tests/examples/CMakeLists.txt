@@ -23,6 +23,6 @@ capstan_add_driver_test(NAME list_devices COMMAND list_devices)
 add_test(NAME list_devices_without_a_driver COMMAND list_devices)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/no_drivers)
 set_tests_properties(list_devices_without_a_driver PROPERTIES
-  ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_drivers;OCL_ICD_FILENAMES="
+  ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_drivers;OCL_ICD_FILENAMES=;ZE_ENABLE_ALT_DRIVERS=none"
   PASS_REGULAR_EXPRESSION "no usable device.*pocl-opencl-icd"
   TIMEOUT 60)

@@ -129,7 +129,7 @@ TEST_F(Heat, BadOptionsAreNamed) {
   EXPECT_THAT(run({"--steps", "-1"}, 2), HasSubstr("--steps"));
   EXPECT_THAT(run({"--size", "0x5"}, 2), HasSubstr("--size"));
   EXPECT_THAT(run({"--size", "8", "--input", "in.png"}, 2), HasSubstr("excludes"));
-  EXPECT_THAT(run({"--device", "opencl:99"}, 1), HasSubstr("opencl:0"));
+  EXPECT_THAT(run({"--device", "opencl:99"}, 1), HasSubstr(":0  "));
   EXPECT_THAT(run({"--help"}), HasSubstr("--output"));
 }
 

@@ -75,7 +75,8 @@ struct Entry {
   X(zeCommandListAppendBarrier) X(zeCommandListAppendLaunchKernel) X(zeCommandListAppendMemoryCopy) \
   X(zeCommandListAppendMemoryCopyRegion) X(zeCommandListAppendMemoryFill) X(zeCommandListAppendMemoryPrefetch) \
   X(zeCommandListCreateImmediate) X(zeCommandListDestroy) X(zeCommandListReset) X(zeContextCreateEx) \
-  X(zeContextDestroy) X(zeDeviceCanAccessPeer) X(zeDeviceGet) X(zeDeviceGetCommandQueueGroupProperties) \
+  X(zeContextDestroy) X(zeContextMakeMemoryResident) \
+  X(zeDeviceCanAccessPeer) X(zeDeviceGet) X(zeDeviceGetCommandQueueGroupProperties) \
   X(zeDeviceGetComputeProperties) X(zeDeviceGetMemoryAccessProperties) X(zeDeviceGetMemoryProperties) \
   X(zeDeviceGetModuleProperties) X(zeDeviceGetProperties) X(zeDeviceGetSubDevices) X(zeDriverGet) \
   X(zeDriverGetApiVersion) X(zeDriverGetExtensionProperties) X(zeDriverGetProperties) X(zeEventCreate) \

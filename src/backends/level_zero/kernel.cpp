@@ -15,14 +15,6 @@ std::size_t value_or(const Range& range, unsigned dimension, std::size_t otherwi
   return dimension < range.dimensions() ? range[dimension] : otherwise;
 }
 
-/// For values that `Kernel::fit` has checked.
-std::array<std::uint32_t, 3> to_triple(const Range& range, std::size_t otherwise) noexcept {
-  const auto field = [&](unsigned dimension) {
-    return static_cast<std::uint32_t>(value_or(range, dimension, otherwise));
-  };
-  return {field(0), field(1), field(2)};
-}
-
 }  // namespace
 
 KernelProperties Kernel::properties() {
@@ -48,60 +40,55 @@ KernelProperties Kernel::properties() {
   return found;
 }
 
-void Kernel::fit(Geometry& geometry) {
-  if (geometry.local.dimensions() == 0) geometry.local = suggest_group(geometry.global);
-  for (unsigned dimension = 0; dimension < geometry.global.dimensions(); ++dimension) {
-    const std::size_t groups = geometry.global[dimension] / geometry.local[dimension];
-    if (const std::uint32_t most = device_.description().max_group_count[dimension]; groups > most) {
+void Kernel::set_geometry(const Geometry& geometry) {
+  Triple size = geometry.local.dimensions() == 0 ? suggest_group(geometry.global) : Triple{1, 1, 1};
+  Triple counts{};
+  Triple offset{};
+  for (unsigned dimension = 0; dimension < size.size(); ++dimension) {
+    size[dimension] = static_cast<std::uint32_t>(value_or(geometry.local, dimension, size[dimension]));
+    const std::size_t count = value_or(geometry.global, dimension, 1) / size[dimension];
+    if (const std::uint32_t most = device_.description().max_group_count[dimension]; count > most) {
       throw Error{
           Errc::out_of_range,
           fmt::format("dimension {} has {} work-groups of {}, and the device takes {}; split the launch",
-                      dimension, groups, geometry.local[dimension], most)};
+                      dimension, count, size[dimension], most)};
     }
-    if (const std::size_t offset = value_or(geometry.offset, dimension, 0); offset > largest_field) {
+    const std::size_t start = value_or(geometry.offset, dimension, 0);
+    if (start > largest_field) {
       throw Error{Errc::out_of_range,
-                  fmt::format("the offset {} is over the device's limit of {}; pass it as an argument",
-                              offset, largest_field)};
+                  fmt::format("the offset {} is over the device's limit of {}; pass it as an argument", start,
+                              largest_field)};
     }
+    counts[dimension] = static_cast<std::uint32_t>(count);
+    offset[dimension] = static_cast<std::uint32_t>(start);
   }
+
+  const auto update = [&](const auto& entry, std::optional<Triple>& known, const Triple& wanted) {
+    if (known == wanted) return;
+    known.reset();
+    entry(handle(), wanted[0], wanted[1], wanted[2]);
+    known = wanted;
+  };
+  update(api.zeKernelSetGroupSize, group_size_, size);
+  update(api.zeKernelSetGlobalOffsetExp, offset_, offset);
+  groups_ = {counts[0], counts[1], counts[2]};
 }
 
-Range Kernel::suggest_group(const Range& global) const {
+Kernel::Triple Kernel::suggest_group(const Range& global) const {
   // The driver takes 32 bits. A size that divides a factor of the true one serves as well.
-  const auto narrowed = [&](unsigned dimension) {
+  Triple narrowed{};
+  for (unsigned dimension = 0; dimension < narrowed.size(); ++dimension) {
     const std::size_t size = value_or(global, dimension, 1);
-    return static_cast<std::uint32_t>(size <= largest_field ? size : std::gcd(size, largest_field / 2 + 1));
-  };
+    narrowed[dimension] =
+        static_cast<std::uint32_t>(size <= largest_field ? size : std::gcd(size, largest_field / 2 + 1));
+  }
   std::uint32_t x = 1;
   std::uint32_t y = 1;
   std::uint32_t z = 1;
-  api.zeKernelSuggestGroupSize(handle(), narrowed(0), narrowed(1), narrowed(2), &x, &y, &z);
+  api.zeKernelSuggestGroupSize(handle(), narrowed[0], narrowed[1], narrowed[2], &x, &y, &z);
   // The specification does not promise that the suggestion divides.
-  const auto divisor = [&](unsigned dimension, std::uint32_t size) {
-    return std::gcd(global[dimension], std::size_t{std::max(size, 1U)});
-  };
-  if (global.dimensions() == 1) return {divisor(0, x)};
-  if (global.dimensions() == 2) return {divisor(0, x), divisor(1, y)};
-  return {divisor(0, x), divisor(1, y), divisor(2, z)};
-}
-
-ze_group_count_t Kernel::set_geometry(const Geometry& geometry) {
-  const Triple size = to_triple(geometry.local, 1);
-  if (size != group_size_) {
-    group_size_ = {};
-    api.zeKernelSetGroupSize(handle(), size[0], size[1], size[2]);
-    group_size_ = size;
-  }
-  if (const Triple offset = to_triple(geometry.offset, 0); offset != offset_) {
-    offset_.reset();
-    api.zeKernelSetGlobalOffsetExp(handle(), offset[0], offset[1], offset[2]);
-    offset_ = offset;
-  }
-  const auto groups = [&](unsigned dimension) {
-    return static_cast<std::uint32_t>(
-        dimension < geometry.global.dimensions() ? geometry.global[dimension] / size[dimension] : 1);
-  };
-  return {groups(0), groups(1), groups(2)};
+  return {std::gcd(narrowed[0], std::max(x, 1U)), std::gcd(narrowed[1], std::max(y, 1U)),
+          std::gcd(narrowed[2], std::max(z, 1U))};
 }
 
 void Kernel::set_argument(unsigned index, const Argument& argument) {

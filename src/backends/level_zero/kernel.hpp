@@ -14,23 +14,22 @@ class Kernel final : public backend::Kernel {
   Kernel(const Device& device, OwnedKernel handle) noexcept : device_{device}, handle_{std::move(handle)} {}
 
   KernelProperties properties() override;
-  void fit(Geometry& geometry) override;
+  void set_geometry(const Geometry& geometry) override;
   void set_argument(unsigned index, const Argument& argument) override;
   void set_reachable(std::span<void* const> bases) override;
 
   [[nodiscard]] ze_kernel_handle_t handle() const noexcept { return handle_.get(); }
-
-  /// Tells the driver the group size and the offset if they have changed, and counts the groups.
-  ze_group_count_t set_geometry(const Geometry& geometry);
+  [[nodiscard]] const ze_group_count_t& groups() const noexcept { return groups_; }
 
  private:
   using Triple = std::array<std::uint32_t, 3>;
 
-  [[nodiscard]] Range suggest_group(const Range& global) const;
+  [[nodiscard]] Triple suggest_group(const Range& global) const;
 
   const Device& device_;
   OwnedKernel handle_;
-  Triple group_size_{};  ///< Zeros while it is not known.
+  ze_group_count_t groups_{};
+  std::optional<Triple> group_size_;  ///< As the driver has it, if that is known. So is `offset_`.
   std::optional<Triple> offset_ = Triple{};
   bool has_indirect_access_ = false;
 };

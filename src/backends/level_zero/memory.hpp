@@ -12,9 +12,11 @@ class Memory final : public backend::Memory {
   ~Memory() override;
 
   [[nodiscard]] void* base() const noexcept override { return base_; }
+  void lend_to(backend::Device& peer) override;
 
  private:
   ze_context_handle_t context_;
+  std::size_t bytes_;
   void* base_ = nullptr;
 };
 

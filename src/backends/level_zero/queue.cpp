@@ -133,10 +133,9 @@ template <class Function, class... Arguments>
   needs_barrier_ = false;
 }
 
-void Queue::launch(backend::Kernel& kernel, const Geometry& geometry, const Sync& sync) {
-  auto& ours = static_cast<Kernel&>(kernel);
-  const ze_group_count_t groups = ours.set_geometry(geometry);
-  append_in_order(api.zeCommandListAppendLaunchKernel, sync, ours.handle(), &groups);
+void Queue::launch(backend::Kernel& kernel, const Sync& sync) {
+  const auto& ours = static_cast<Kernel&>(kernel);
+  append_in_order(api.zeCommandListAppendLaunchKernel, sync, ours.handle(), &ours.groups());
 }
 
 void Queue::copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) {

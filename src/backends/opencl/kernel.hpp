@@ -13,16 +13,18 @@ class Kernel final : public backend::Kernel {
       : context_{context}, device_{device}, handle_{std::move(handle)} {}
 
   KernelProperties properties() override;
-  void fit(Geometry& /*geometry*/) override {}
+  void set_geometry(const Geometry& geometry) override { geometry_ = geometry; }
   void set_argument(unsigned index, const Argument& argument) override;
   void set_reachable(std::span<void* const> bases) override;
 
   [[nodiscard]] cl_kernel handle() const noexcept { return handle_.get(); }
+  [[nodiscard]] const Geometry& geometry() const noexcept { return geometry_; }
 
  private:
   const Context& context_;
   const Device& device_;
   OwnedKernel handle_;
+  Geometry geometry_;
 };
 
 }  // namespace capstan::backend::opencl

@@ -13,6 +13,9 @@ class Memory final : public backend::Memory {
 
   [[nodiscard]] void* base() const noexcept override { return base_; }
 
+  /// OpenCL memory belongs to the whole context.
+  void lend_to(backend::Device& /*peer*/) override {}
+
  private:
   cl_context context_;
   const UsmApi* usm_;

@@ -44,10 +44,11 @@ template <class Function, class... Arguments>
   if (sync.signal != nullptr) *sync.signal = std::make_shared<Event>(OwnedEvent{made}, handle_);
 }
 
-void Queue::launch(backend::Kernel& kernel, const Geometry& geometry, const Sync& sync) {
-  enqueue(api.clEnqueueNDRangeKernel, sync, static_cast<Kernel&>(kernel).handle(),
-          geometry.global.dimensions(), values_or_null(geometry.offset), geometry.global.begin(),
-          values_or_null(geometry.local));
+void Queue::launch(backend::Kernel& kernel, const Sync& sync) {
+  const auto& ours = static_cast<Kernel&>(kernel);
+  const Geometry& geometry = ours.geometry();
+  enqueue(api.clEnqueueNDRangeKernel, sync, ours.handle(), geometry.global.dimensions(),
+          values_or_null(geometry.offset), geometry.global.begin(), values_or_null(geometry.local));
 }
 
 void Queue::copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) {

@@ -12,7 +12,7 @@ class Queue final : public backend::Queue {
  public:
   Queue(cl_context context, const Device& device, const QueueOptions& options);
 
-  void launch(backend::Kernel& kernel, const Geometry& geometry, const Sync& sync) override;
+  void launch(backend::Kernel& kernel, const Sync& sync) override;
   void copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) override;
   void copy_region(const RegionCopy& region, const Sync& sync) override;
   void fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes,

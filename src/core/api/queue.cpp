@@ -12,22 +12,30 @@
 namespace capstan {
 namespace {
 
-/// Runs `submit(queue, ties)` as the public function `call`. An event is recorded only if that succeeds.
+/// An event is recorded only if the submission succeeds.
+template <class Submit>
+[[gnu::noinline]] void submit_with_events(core::Queue& queue, std::span<const Event> after, Event* signal,
+                                          const Submit& submit) {
+  std::vector<core::Record> records;
+  records.reserve(after.size());
+  for (const Event& event : after) records.push_back(unwrap(event)->get());
+  if (signal == nullptr) return submit(queue, core::Ties{records});
+
+  core::EventSlot& slot = *unwrap(*signal);
+  if (slot.is_user_event())
+    core::fail(Errc::invalid_argument, "a user event cannot be recorded; use an Event");
+  core::Record record;
+  submit(queue, core::Ties{records, &record});
+  slot.set(std::move(record));
+}
+
+/// Runs `submit(queue, ties)` as the public function `call`.
 template <class Submit>
 void command(const char* call, const Queue& queue, std::span<const Event> after, Event* signal,
              const Submit& submit) {
   named(call, [&] {
-    core::Ties ties;
-    for (const Event& event : after) ties.after.push_back(unwrap(event)->get());
-    if (signal == nullptr) return submit(*unwrap(queue), ties);
-
-    core::EventSlot& slot = *unwrap(*signal);
-    if (slot.is_user_event())
-      core::fail(Errc::invalid_argument, "a user event cannot be recorded; use an Event");
-    core::Record record;
-    ties.signal = &record;
-    submit(*unwrap(queue), ties);
-    slot.set(std::move(record));
+    after.empty() && signal == nullptr ? submit(*unwrap(queue), core::Ties{})
+                                       : submit_with_events(*unwrap(queue), after, signal, submit);
   });
 }
 

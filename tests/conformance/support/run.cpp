@@ -2,6 +2,9 @@
 
 #include "support/scenario.hpp"
 
+#include <capstan/device.hpp>
+#include <capstan/error.hpp>
+
 #include <gtest/gtest.h>
 
 #include <chrono>
@@ -61,6 +64,15 @@ int run(int argc, char** argv) {
   GTEST_FLAG_SET(catch_exceptions, false);
   std::set_terminate(fail_without_unwinding);
   testing::InitGoogleTest(&argc, argv);
+  if (!GTEST_FLAG_GET(list_tests)) {
+    try {
+      const Device device = Device::select();
+      std::printf("Device: %s (%s)\n", device.name().c_str(), device.properties().platform.c_str());
+    } catch (const Error& error) {
+      std::fprintf(stderr, "%s\n", error.what());
+      return 2;
+    }
+  }
   testing::UnitTest::GetInstance()->listeners().Append(new Watchdog);
   return RUN_ALL_TESTS();
 }

@@ -62,12 +62,8 @@ class Pager {
 
   void check_indirect_access(const Block& block) const {
     const Device& device = *launch_.device;
-    block.check_reachable(device);
+    block.check_usable(device);
     if (block.resident.test(device.card)) return;
-    if (block.is_peer_of(device)) {
-      throw Violation("rule 13: the {} of device {} were neither passed nor made resident on device {}",
-                      describe(block.range()), block.device->card, device.card);
-    }
     if ((launch_.indirect_access & access_flag(block.type)) == 0) {
       throw Violation(
           "rule 13: the {} were neither passed nor made resident, and the kernel lacks the indirect-access "

@@ -29,7 +29,7 @@ void copy_arguments(Launch& launch, const Kernel& kernel, const Context& context
     if (argument.pointer == nullptr) continue;
     try {
       auto block = driver().usm.find(argument.pointer, 0, context);
-      block->check_reachable(*launch.device);
+      block->check_usable(*launch.device);
       launch.passed.emplace_back(argument.pointer, std::move(block));
     } catch (const Violation& violation) {
       throw Violation("argument {} of '{}': {}", i, name, violation.what());

@@ -10,7 +10,7 @@ Operand::Operand(Command& command, const List& list, const void* pointer, std::s
   if (size == 0) throw Violation("rule 14: the size is 0").returning(ZE_RESULT_ERROR_INVALID_SIZE);
   if (!driver().memory().arena().contains(pointer)) return;
   block_ = driver().usm.find(pointer, size, *list.context);
-  block_->check_reachable(*list.device);
+  block_->check_usable(*list.device);
   command.resources.push_back(block_);
 }
 

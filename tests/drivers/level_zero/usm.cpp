@@ -7,9 +7,19 @@
 namespace capstan::sim::level_zero {
 
 void Block::check_reachable(const Device& user) const {
-  if (!device || user.reaches(*device)) return;
-  throw Violation("rule 13: device {} has no peer access to the {} of device {}", user.card,
-                  describe(range()), device->card);
+  if (!is_peer_of(user)) return;
+  if (!user.reaches(*device)) {
+    throw Violation("rule 13: device {} has no peer access to the {} of device {}", user.card,
+                    describe(range()), device->card);
+  }
+}
+
+void Block::check_usable(const Device& user) const {
+  check_reachable(user);
+  if (is_peer_of(user) && !resident.test(user.card)) {
+    throw Violation("rule 13: the {} of device {} have not been made resident on device {}",
+                    describe(range()), device->card, user.card);
+  }
 }
 
 void* Usm::allocate(const std::shared_ptr<Block>& block, std::size_t size, std::size_t alignment) {

@@ -26,6 +26,8 @@ struct Block : Resource {
 
   /// Throws Violation unless `user` can access it.
   void check_reachable(const Device& user) const;
+  /// The same, and a peer must have made the block resident.
+  void check_usable(const Device& user) const;
 };
 
 /// The live allocations of all contexts.

@@ -4,13 +4,11 @@ if(NOT CAPSTAN_SANITIZE)
   set(client ${CMAKE_CURRENT_BINARY_DIR}/sycl_client)
   capstan_add_driver_test(NAME dpcpp_builds DRIVERS level-zero COMMAND ${dpcpp} build ${client})
   set_tests_properties(dpcpp_builds.level-zero PROPERTIES FIXTURES_SETUP dpcpp)
-  # The loader's lifetime checker takes the second adapter's new immediate lists for closed ones.
   set(adapters v1 v2)
   set(uses_v2 0 1)
   foreach(adapter use_v2 IN ZIP_LISTS adapters uses_v2)
     capstan_add_driver_test(NAME dpcpp_${adapter} DRIVERS level-zero FIXTURE dpcpp
       ENVIRONMENT SYCL_UR_USE_LEVEL_ZERO_V2=${use_v2} CAPSTAN_SIM_LOADER=conda-forge CAPSTAN_SIM_PROFILE=current
-                  ZE_ENABLE_HANDLE_LIFETIME=0
       COMMAND ${dpcpp} run ${client} ${adapter})
   endforeach()
 
