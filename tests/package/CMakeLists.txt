@@ -19,5 +19,10 @@ foreach(linkage shared static)
             "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
             -P ${CMAKE_CURRENT_SOURCE_DIR}/build_consumer.cmake)
   set_tests_properties(${suite}_builds PROPERTIES FIXTURES_SETUP ${suite} PROCESSORS ${cores} TIMEOUT 900)
-  capstan_add_driver_test(NAME ${suite} FIXTURE ${suite} COMMAND "${scratch}/build/consumer")
+  # The static one embeds no SPIR-V.
+  set(drivers pocl pocl7 intel-cpu nvidia coarse)
+  if(linkage STREQUAL shared)
+    list(APPEND drivers level-zero)
+  endif()
+  capstan_add_driver_test(NAME ${suite} DRIVERS ${drivers} FIXTURE ${suite} COMMAND "${scratch}/build/consumer")
 endforeach()

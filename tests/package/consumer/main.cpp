@@ -44,8 +44,10 @@ int main() try {
   const bool from_spirv = device.capabilities().spirv && !embedded.spirv.empty();
   require(preferred.source().has_value() != from_spirv, "SPIR-V where there is some and the device takes it");
   check_facts(preferred);
-  check_facts(cs::Program::from_source(device, embedded.source, {.flags = std::string{embedded.flags}}));
-  std::cout << device.name() << ": right, from source" << (from_spirv ? " and from SPIR-V\n" : "\n");
+  if (device.capabilities().opencl_c) {
+    check_facts(cs::Program::from_source(device, embedded.source, {.flags = std::string{embedded.flags}}));
+  }
+  std::cout << device.name() << ": right\n";
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
