@@ -9,6 +9,9 @@
 
 namespace capstan {
 
+template <Storable T>
+class Temporary;
+
 /// The argument for a `local` pointer parameter: this many bytes for each work-group.
 struct LocalMemory {
   std::size_t bytes = 0;
@@ -43,9 +46,9 @@ class Argument {
     } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T> || std::is_array_v<T>) {
       return pointer(object);
     } else {
-      static_assert(
-          std::is_trivially_copyable_v<T>,
-          "a kernel argument is a pointer, an Allocation, LocalMemory or a trivially copyable value");
+      static_assert(std::is_trivially_copyable_v<T>,
+                    "a kernel argument is a pointer, an Allocation, a Temporary, LocalMemory or a trivially "
+                    "copyable value");
       return value(std::addressof(object), sizeof(T));
     }
   }
@@ -53,6 +56,11 @@ class Argument {
   template <class T>
   static constexpr Argument from(const Allocation<T>& allocation) noexcept {
     return pointer(static_cast<const void*>(allocation.data()));
+  }
+
+  template <class T>
+  static constexpr Argument from(const Temporary<T>& temporary) noexcept {
+    return pointer(static_cast<const void*>(temporary.data()));
   }
 
   [[nodiscard]] constexpr ParameterKind kind() const noexcept { return kind_; }

@@ -9,10 +9,12 @@
 #include <capstan/error.hpp>
 #include <capstan/event.hpp>
 #include <capstan/kernel.hpp>
+#include <capstan/memory_resource.hpp>
 #include <capstan/pointer_info.hpp>
 #include <capstan/program.hpp>
 #include <capstan/queue.hpp>
 #include <capstan/range.hpp>
 #include <capstan/result.hpp>
+#include <capstan/temporary.hpp>
 #include <capstan/usm_pool.hpp>
 #include <capstan/version.hpp>

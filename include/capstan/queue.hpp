@@ -65,8 +65,8 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
   [[nodiscard]] Device device() const;
   [[nodiscard]] const QueueOptions& options() const;
 
-  /// Runs a kernel. Arguments are pointers, `Allocation`s, `LocalMemory` and trivially copyable values.
-  /// Values are copied before the call returns.
+  /// Runs a kernel. Arguments are pointers, `Allocation`s, `Temporary`s, `LocalMemory` and trivially copyable
+  /// values. Values are copied before the call returns.
   template <class... Arguments>
   void launch(const Kernel& kernel, const LaunchConfig& config, const Arguments&... arguments) const {
     const std::array<Argument, sizeof...(Arguments)> list{Argument::from(arguments)...};

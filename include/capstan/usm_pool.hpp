@@ -8,31 +8,74 @@
 
 #include <cstddef>
 #include <limits>
+#include <string>
 
 namespace capstan {
 
+/// When a block that one queue has freed may go to another. The freeing queue can always have it at once, and
+/// any queue can after the freeing one has finished.
+struct ReusePolicy {
+  bool when_complete = true;  ///< When the work before the free is found to be complete.
+  bool follow_events = true;  ///< When the allocating queue already waits for an event behind the free.
+  /// Rather than grow the pool, make the allocating queue wait for the freeing one. It is never made to wait
+  /// for a callback or a user event.
+  bool insert_waits = false;
+
+  friend bool operator==(const ReusePolicy&, const ReusePolicy&) = default;
+};
+
 /// How to make a pool.
 struct PoolOptions {
+  static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
   MemoryKind kind = MemoryKind::device;
-  /// When a queue finishes, unused slabs go back to the driver until no more than this is reserved.
-  std::size_t release_threshold = std::numeric_limits<std::size_t>::max();
+  /// When a queue that has freed into the pool finishes or is dropped, unused slabs go back to the driver
+  /// until no more than this is reserved.
+  std::size_t release_threshold = unlimited;
+  /// Reserved when the pool is made, and trimmed like any other slab.
+  std::size_t initial_reserve = 0;
+  /// The most to reserve. A block takes the next multiple of `default_alignment` above its size, unless it
+  /// ends its slab, so one block can have all of this and several a little less.
+  std::size_t max_size = unlimited;
+  ReusePolicy reuse{};
+  std::string name{};  ///< For messages and traces. By default "pool" and a number.
 };
 
 /// What a pool holds.
 struct PoolStats {
-  std::size_t reserved_bytes = 0;  ///< In slabs taken from the driver.
-  std::size_t used_bytes = 0;      ///< Asked for and not yet freed.
+  std::size_t reserved_bytes = 0;       ///< In slabs taken from the driver.
+  std::size_t used_bytes = 0;           ///< Asked for and not yet freed.
+  std::size_t peak_reserved_bytes = 0;  ///< Since the pool was made, or since `reset_peaks`.
+  std::size_t peak_used_bytes = 0;
 };
 
-/// Carves allocations of one kind out of a few large driver allocations. A pool lasts until its last
-/// allocation has been freed, even if its handles are dropped first.
+/// Carves allocations of one kind out of a few large driver allocations. Once it is warm, allocating and
+/// freeing in queue order cost no driver call and no heap allocation.
+///
+/// A pool lasts until its last block has been freed and the work before that free is over, even if its
+/// handles are dropped first. All its memory then goes back to the driver.
+///
+/// Without room, an allocation waits for pending frees, trims every pool and tries again. Only then does it
+/// throw `Errc::out_of_memory`, saying what each pool holds. At its own `max_size`, a pool leaves others
+/// alone.
 class CAPSTAN_API USMPool : public detail::Handle<core::Pool> {
  public:
   explicit USMPool(const Device& device, const PoolOptions& options = {});
 
   [[nodiscard]] Device device() const;
   [[nodiscard]] MemoryKind kind() const;
+
+  /// What the pool was made with, and the current threshold and reuse policy.
+  [[nodiscard]] PoolOptions options() const;
+
+  /// A lower threshold takes effect when a queue of the pool's context next finishes.
+  void set_release_threshold(std::size_t bytes) const;
+  void set_reuse(const ReusePolicy& policy) const;
+
   [[nodiscard]] PoolStats stats() const;
+
+  /// Sets the peaks to the current values.
+  void reset_peaks() const;
 
   /// Allocates `count` elements that any queue, and for host and shared memory the host, may use at once.
   /// `alignment` is a power of two; `default_alignment` always holds. Zero elements give null.
@@ -41,7 +84,9 @@ class CAPSTAN_API USMPool : public detail::Handle<core::Pool> {
     return static_cast<T*>(allocate_bytes(bytes_of<T>(count), detail::alignment_for<T>(alignment)));
   }
 
-  /// Allocates in queue order: the memory is for what is ordered after this point of `queue`.
+  /// Allocates in queue order: the memory is for what is ordered after this point of `queue`, which may be
+  /// any queue of the pool's context. Earlier work may still be using it, so the host must wait for this
+  /// point first.
   template <Storable T>
   [[nodiscard]] T* allocate(std::size_t count, const Queue& queue, std::size_t alignment = 0) const {
     return static_cast<T*>(allocate_bytes(bytes_of<T>(count), queue, detail::alignment_for<T>(alignment)));
@@ -51,13 +96,16 @@ class CAPSTAN_API USMPool : public detail::Handle<core::Pool> {
   [[nodiscard]] void* allocate_bytes(std::size_t bytes, std::size_t alignment = 0) const;
   [[nodiscard]] void* allocate_bytes(std::size_t bytes, const Queue& queue, std::size_t alignment = 0) const;
 
-  /// As `deallocate`, for memory of this pool.
+  /// As `deallocate`, for memory of this pool. Null is ignored. A block that is already free, a pointer into
+  /// a block and another pool's block are `Errc::invalid_pointer`, and nothing changes.
   void free(void* pointer) const;
 
-  /// Frees in queue order: every use of the memory must be ordered before this point of `queue`.
+  /// Frees in queue order: every use of the memory must be ordered before this point of `queue`, which
+  /// need not be the one that allocated it.
   void free(void* pointer, const Queue& queue) const;
 
-  /// Gives unused slabs back to the driver until no more than `keep_bytes` is reserved.
+  /// Gives unused slabs back to the driver until no more than `keep_bytes` is reserved. Frees that are found
+  /// complete count; none is waited for.
   void trim(std::size_t keep_bytes = 0) const;
 
  private:

@@ -5,9 +5,10 @@
 
 namespace capstan::backend {
 
-/// The driver faults that a device has. A backend sets them, and `CAPSTAN_QUIRKS` can add to them.
+/// The driver faults that a device has. A backend sets them, and `CAPSTAN_QUIRKS` overrides them.
 struct Quirks {
   bool host_held_callbacks = false;
+  bool shared_in_host_memory = false;
   bool stuck_pointer_arguments = false;
 };
 
@@ -18,9 +19,18 @@ struct QuirkEntry {
 };
 
 inline constexpr std::array quirk_table{
-    // Reported for Intel Data Center GPU Max under OpenCL. Test: conformance.stuck_user_events.
-    QuirkEntry{&Quirks::host_held_callbacks, "host_held_callbacks",
-               "user events may not wake a queue, so commands behind a callback are held on the host"},
+    // Under OpenCL, reported for Intel Data Center GPU Max. Under Level Zero, Intel's driver runs all lists
+    // of an
+    // engine in one stream, does small copies inside the append, and moves shared memory at the append.
+    // Tests: conformance.stuck_user_events and conformance.host_held.
+    QuirkEntry{
+        &Quirks::host_held_callbacks, "host_held_callbacks",
+        "the driver cannot safely wait for the host, so commands behind a callback are held on the host"},
+    // Intel's GPU drivers, unless they report concurrent access, move a whole driver allocation when the host
+    // touches any of it. Test: conformance.old.
+    QuirkEntry{&Quirks::shared_in_host_memory, "shared_in_host_memory",
+               "the host cannot use one shared block while a kernel uses its neighbour, so shared memory "
+               "stays on the host"},
     // NVIDIA 580 ignores a null SVM pointer, and refuses to launch after a null buffer has replaced a
     // pointer.
     // Test: conformance.stuck_pointers.

@@ -133,6 +133,7 @@ struct RegionCopy {
   std::size_t width;
   std::size_t rows;
   std::size_t slices;
+  bool skips_ordinary_memory = false;  ///< A side with gaps between its rows is ordinary host memory.
 };
 
 /// Runs commands in order. Not thread-safe. No method waits for the device, and no size is zero.
@@ -157,6 +158,9 @@ class Queue : public Interface {
   virtual void marker(const Sync& sync) = 0;
 
   virtual void flush() = 0;
+
+  /// Called after the queue has been finished, so that the driver can drop what it kept for those commands.
+  virtual void tidy() noexcept = 0;
 };
 
 /// Devices that share memory and events. Thread-safe.

@@ -17,11 +17,18 @@ void Copy::submit(Queue& queue, const Ties& ties) const {
     if (block != nullptr) block->slab->lend_to(*queue.device());
   }
   const bool is_row = region.rows == 1 && region.slices == 1;
-  const PlainCommand command{
-      [is_row, box = region](backend::Queue& driver, const backend::Sync& sync, const Point&) {
-        is_row ? driver.copy(box.destination, box.source, box.width, sync) : driver.copy_region(box, sync);
-      },
-      /*single=*/is_row};
+  const auto has_gaps = [&](Pitch pitch) {
+    return (region.rows > 1 && pitch.row != region.width) ||
+           (region.slices > 1 && pitch.slice != region.width * region.rows);
+  };
+  backend::RegionCopy box = region;
+  box.skips_ordinary_memory = (to == nullptr && has_gaps(region.destination_pitch)) ||
+                              (from == nullptr && has_gaps(region.source_pitch));
+  const PlainCommand command{[is_row, box](backend::Queue& driver, const backend::Sync& sync, const Point&) {
+                               is_row ? driver.copy(box.destination, box.source, box.width, sync)
+                                      : driver.copy_region(box, sync);
+                             },
+                             /*single=*/is_row};
   queue.submit_reaching(command, {to.get(), from.get()}, ties);
 }
 

@@ -20,9 +20,7 @@ Hardware::Hardware(std::unique_ptr<backend::Device> driver, std::shared_ptr<Devi
   std::uint64_t& largest = info_.properties.max_allocation_bytes;
   largest = largest < overhead ? 0 : (largest - overhead) / default_alignment * default_alignment;
 
-  for (const backend::QuirkEntry& quirk : backend::quirk_table) {
-    if (settings().forced_quirks.*quirk.flag) info_.quirks.*quirk.flag = true;
-  }
+  for (const QuirkSetting& quirk : settings().quirks) info_.quirks.*quirk.flag = quirk.is_on;
 }
 
 bool Hardware::can_join(const Hardware& other) const noexcept {

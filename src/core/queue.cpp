@@ -15,7 +15,7 @@ namespace {
 /// How many positions past an unfinished host step may be in the driver. Gates pay off for a short backlog,
 /// whose commands are ready the moment that the step ends. For a long one, holding is cheaper, and NVIDIA's
 /// driver takes milliseconds for each submission with 2,000 gates pending.
-constexpr Position gated_window = 8;
+constexpr Position gated_window = 4;
 
 void call_user(const std::function<void()>& function) {
   try {

@@ -46,6 +46,9 @@ class Queue {
   [[nodiscard]] const QueueOptions& options() const noexcept { return options_; }
   [[nodiscard]] const Lane& lane() const noexcept { return lane_; }
 
+  /// Keeps the queue alive, and does not count as a handle.
+  [[nodiscard]] std::shared_ptr<Queue> share() const noexcept { return timeline_->queue(); }
+
   /// Everything submitted so far.
   [[nodiscard]] Point submitted() const { return {timeline_, timeline_->submitted()}; }
 
@@ -79,6 +82,9 @@ class Queue {
 
   void flush();
 
+  /// Waits for everything submitted so far, cleans up after it, and throws its first failure.
+  void finish();
+
   /// Everything submitted so far, for a wait that follows at once, or else for a query.
   [[nodiscard]] Record end(bool will_wait = true);
 
@@ -95,6 +101,7 @@ class Queue {
   struct Held;
 
   void close() noexcept;
+  void tidy();
 
   void submit_step(Step& step, const Ties& ties);
 

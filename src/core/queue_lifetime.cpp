@@ -62,6 +62,19 @@ void Queue::close() noexcept {
   });
 }
 
+void Queue::finish() {
+  const Record last = end();
+  last.wait(backend::forever);
+  tidy();
+  device_->context().reclaimer().sweep();
+  last.report();
+}
+
+void Queue::tidy() {
+  const LaunchLock lock{mutex_};
+  if (!drivers_are_gone()) driver_->tidy();
+}
+
 void Queue::undo_unmaps() noexcept {
   if (drivers_are_gone()) return;
   quietly("mapping after a refused command",

@@ -63,12 +63,14 @@ std::filesystem::path read_cache_folder() {
   return home.is_absolute() ? home / ".cache/capstan/kernels" : std::filesystem::path{};
 }
 
-backend::Quirks read_quirks() {
-  backend::Quirks quirks;
+std::vector<QuirkSetting> read_quirks() {
+  std::vector<QuirkSetting> quirks;
   for (const std::string& word : words(variable("CAPSTAN_QUIRKS"))) {
-    const auto* found = std::ranges::find(backend::quirk_table, word, &backend::QuirkEntry::name);
+    const bool is_on = !word.starts_with('-');
+    const auto* found =
+        std::ranges::find(backend::quirk_table, word.substr(is_on ? 0 : 1), &backend::QuirkEntry::name);
     if (found != backend::quirk_table.end()) {
-      quirks.*found->flag = true;
+      quirks.push_back({found->flag, is_on});
       continue;
     }
     std::vector<std::string_view> names;

@@ -6,14 +6,21 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace capstan::core {
+
+/// A quirk that is turned on or off, whatever the driver.
+struct QuirkSetting {
+  bool backend::Quirks::* flag;
+  bool is_on;
+};
 
 /// Everything that Capstan takes from the environment.
 struct Settings {
   spdlog::level::level_enum log_level = spdlog::level::off;  ///< CAPSTAN_LOG
   std::filesystem::path cache_folder;                        ///< CAPSTAN_CACHE_DIR; empty turns caching off.
-  backend::Quirks forced_quirks;                             ///< CAPSTAN_QUIRKS
+  std::vector<QuirkSetting> quirks;                          ///< CAPSTAN_QUIRKS
 };
 
 /// Read at first use. A bad value is reported on stderr, with the good ones, and ignored.

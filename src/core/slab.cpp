@@ -11,7 +11,9 @@ namespace capstan::core {
 
 Slab::Slab(Device& device, std::size_t size, MemoryKind kind) : device_{device}, size_{size}, kind_{kind} {
   RankCheck::expect_none_held();
-  memory_ = device.context().driver().allocate(device.hardware().driver(), size, kind);
+  const bool stays_on_host = kind == MemoryKind::shared && device.info().quirks.shared_in_host_memory;
+  memory_ = device.context().driver().allocate(device.hardware().driver(), size,
+                                               stays_on_host ? MemoryKind::host : kind);
   log().debug("took a slab of {} bytes at {}", size, memory_->base());
   AddressMap::get().add_slab(start(), size);
   device.context().residency().add(base(), device, kind);

@@ -135,10 +135,10 @@ void fill(Queue& queue, void* destination, std::span<const std::byte> pattern, s
 void prefetch(Queue& queue, const void* pointer, std::size_t bytes, const Ties& ties) {
   if (bytes == 0) return queue.mark(ties);
   const BlockPtr block = block_on_device(*queue.device(), pointer, bytes, "the pointer");
-  const PlainCommand command{
-      [=, moves = block->kind == MemoryKind::shared](backend::Queue& driver, const Sync& sync, const Point&) {
-        moves ? driver.prefetch(pointer, bytes, sync) : driver.marker(sync);
-      }};
+  const bool moves = block->kind == MemoryKind::shared && !block->device->info().quirks.shared_in_host_memory;
+  const PlainCommand command{[=](backend::Queue& driver, const Sync& sync, const Point&) {
+    moves ? driver.prefetch(pointer, bytes, sync) : driver.marker(sync);
+  }};
   queue.submit_reaching(command, {block.get()}, ties);
 }
 

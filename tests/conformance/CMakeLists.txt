@@ -8,7 +8,7 @@ target_include_directories(capstan_conformance_cases PUBLIC ${CMAKE_CURRENT_SOUR
 target_link_libraries(capstan_conformance_cases PUBLIC
   Capstan::capstan capstan_sim_control GTest::gtest Threads::Threads)
 capstan_add_kernels(capstan_conformance_cases FILES
-  kernels/specialized.cl kernels/store.cl kernels/suite.cl kernels/unlinked.cl)
+  kernels/specialized.cl kernels/stamp.cl kernels/store.cl kernels/suite.cl kernels/unlinked.cl)
 
 add_executable(capstan_conformance main.cpp)
 capstan_target_defaults(capstan_conformance)
@@ -51,7 +51,7 @@ foreach(loader system conda-forge)
     endif()
   endforeach()
 endforeach()
-add_conformance_run(conformance.host_held DRIVERS level-zero ENVIRONMENT ${quirk} FILTER Callbacks.*:Events.*)
+add_conformance_run(conformance.host_held DRIVERS level-zero ENVIRONMENT ${quirk} FILTER ${quirk_filter})
 # That checker is not thread-safe, so it gets cases that stay on one thread.
 add_conformance_run(conformance.lifetime_checker DRIVERS level-zero
   ENVIRONMENT CAPSTAN_SIM_LOADER=conda-forge ZE_ENABLE_HANDLE_LIFETIME=1

@@ -114,6 +114,22 @@ TEST_F(DriverUse, ARegionIsOneCopyOnLevelZero) {
   queue.finish();
   EXPECT_EQ(copies() - before, 1U);
   EXPECT_EQ(std::ranges::count(to, 42U), 16);
+
+  // Intel's driver would pin too little of ordinary memory that has gaps.
+  std::vector<Word> ordinary(length);
+  const std::uint64_t regions = simulator->calls(names().copy_region);
+  queue.copy_region(ordinary.data(), {8}, from.data(), {}, {sizeof(Word), 4});
+  queue.finish();
+  EXPECT_EQ(simulator->calls(names().copy_region), regions);
+  EXPECT_EQ(std::ranges::count(ordinary, 42U), 4);
+}
+
+TEST_F(DriverUse, SharedMemoryStaysOnTheHostWhereBothCannotUseItAtOnce) {
+  if (!simulates(sim::Api::level_zero)) GTEST_SKIP() << needs_level_zero;
+  const std::uint64_t before = simulator->calls("zeMemAllocShared");
+  EXPECT_TRUE(is_usable(queue));
+  const bool is_old = device.properties().platform == "Level Zero 1.4";
+  EXPECT_EQ(simulator->calls("zeMemAllocShared") - before, is_old ? 0U : 1U);
 }
 
 TEST_F(DriverUse, AWaitMapsOnlyWhatWasReachedAndOnlyOnce) {
@@ -213,7 +229,7 @@ TEST_F(DriverUse, ABacklogBehindACallbackTakesGatesOnlyAtItsStartAndRunsInOrder)
     EXPECT_EQ(callbacks, rounds);
     return simulator->calls(names().open_gate) - before;
   };
-  EXPECT_GE(gates_for(2), 2U);
+  EXPECT_GE(gates_for(2), 1U);
   EXPECT_LE(gates_for(2000), 10U);
 }
 

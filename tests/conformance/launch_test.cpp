@@ -266,6 +266,7 @@ TEST_F(Launches, CountsAndOffsetsThatLevelZeroCannotExpressAreRefused) {
   if (device.backend() != Backend::level_zero) GTEST_SKIP() << "needs Level Zero";
   constexpr std::size_t past_32_bits = (std::size_t{1} << 32U) + 1;
   expect_refused(Errc::out_of_range, kernel("nothing"), {.global = past_32_bits, .local = 1});
+  expect_refused(Errc::out_of_range, kernel("nothing"), {.global = past_32_bits - 1, .local = 64});
   expect_refused(Errc::out_of_range, kernel("nothing"), {.global = {1, past_32_bits}});
   if (device.capabilities().global_offset) {
     expect_refused(Errc::out_of_range, kernel("nothing"), {.global = 1, .offset = past_32_bits});

@@ -54,9 +54,11 @@ TEST(Settings, TheLogGoesToStderr) {
   EXPECT_FALSE(contains(outcome.out, "[capstan"));
 }
 
-TEST(Settings, AQuirkCanBeTurnedOn) {
+TEST(Settings, AQuirkCanBeTurnedOnAndOff) {
+  EXPECT_FALSE(
+      contains(run_with({{"CAPSTAN_QUIRKS", "host_held_callbacks,-host_held_callbacks"}}).out, "host_held"));
   EXPECT_TRUE(
-      contains(run_with({{"CAPSTAN_QUIRKS", "host_held_callbacks"}}).out, "host_held_callbacks: user"));
+      contains(run_with({{"CAPSTAN_QUIRKS", "host_held_callbacks"}}).out, "host_held_callbacks: the"));
 }
 
 TEST(Settings, ABadValuePrintsTheGoodOnes) {

@@ -13,8 +13,10 @@ void load_api() {
     const char* why = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread
     throw Error{Errc::not_found, fmt::format("{}; for an Intel GPU, install a loader such as libze1", why)};
   }
-#define CAPSTAN_LOAD(name) api.name.function = reinterpret_cast<decltype(&::name)>(dlsym(library, #name));
+#define CAPSTAN_LOAD(name) \
+  api.name.function = reinterpret_cast<decltype(api.name.function)>(dlsym(library, #name));
   CAPSTAN_LEVEL_ZERO_FUNCTIONS(CAPSTAN_LOAD)
+  CAPSTAN_LOAD(zeCommandListHostSynchronize)
 #undef CAPSTAN_LOAD
 }
 

@@ -5,6 +5,7 @@
 #include <level_zero/ze_api.h>
 
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 namespace capstan::backend::level_zero {
@@ -12,8 +13,14 @@ namespace capstan::backend::level_zero {
 /// `ZE_COMMAND_QUEUE_FLAG_IN_ORDER` and the version that brought it, which the oldest supported headers lack.
 inline constexpr ze_command_queue_flags_t in_order_flag = ZE_BIT(1);
 inline constexpr std::uint32_t in_order_version = ZE_MAKE_VERSION(1, 7);
-#ifdef ZE_API_VERSION_CURRENT_M  // Only headers that are newer than the flag define this.
+
+/// The same for `zeCommandListHostSynchronize`.
+using ListSynchronize = ze_result_t(ze_command_list_handle_t, std::uint64_t);
+inline constexpr std::uint32_t list_synchronize_version = ZE_MAKE_VERSION(1, 6);
+
+#ifdef ZE_API_VERSION_CURRENT_M  // Only headers that are newer than both define this.
 static_assert(in_order_flag == ZE_COMMAND_QUEUE_FLAG_IN_ORDER && in_order_version == ZE_API_VERSION_1_7);
+static_assert(std::is_same_v<ListSynchronize, decltype(::zeCommandListHostSynchronize)>);
 #endif
 
 /// The `Error` for a driver call that returned `code`.
@@ -95,6 +102,7 @@ struct Api {
 #define CAPSTAN_LEVEL_ZERO_ENTRY(name) Entry<decltype(::name)> name{#name};
   CAPSTAN_LEVEL_ZERO_FUNCTIONS(CAPSTAN_LEVEL_ZERO_ENTRY)
 #undef CAPSTAN_LEVEL_ZERO_ENTRY
+  Entry<ListSynchronize> zeCommandListHostSynchronize{"zeCommandListHostSynchronize"};
 };
 
 /// Filled by `load_api` before anything else runs, and never changed after.

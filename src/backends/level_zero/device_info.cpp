@@ -31,10 +31,8 @@ ComputeGroup find_compute_group(ze_device_handle_t device) {
   throw Error{Errc::unsupported, "this device has no queue that runs both kernels and copies"};
 }
 
-DeviceCapabilities read_capabilities(const Driver& driver, ze_device_handle_t device,
+DeviceCapabilities read_capabilities(const Driver& driver, const ze_device_memory_access_properties_t& memory,
                                      const ze_device_module_properties_t& modules) {
-  const auto memory = api.zeDeviceGetMemoryAccessProperties.get(
-      blank<ze_device_memory_access_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES), device);
   if ((memory.hostAllocCapabilities & memory.deviceAllocCapabilities &
        memory.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) == 0) {
     throw Error{Errc::unsupported,
@@ -103,10 +101,12 @@ Description describe(const Driver& driver, ze_device_handle_t device) {
       blank<ze_device_compute_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES), device);
   const auto modules = api.zeDeviceGetModuleProperties.get(
       blank<ze_device_module_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES), device);
+  const auto memory = api.zeDeviceGetMemoryAccessProperties.get(
+      blank<ze_device_memory_access_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES), device);
   const ComputeGroup group = find_compute_group(device);
 
   DeviceInfo info;
-  info.capabilities = read_capabilities(driver, device, modules);
+  info.capabilities = read_capabilities(driver, memory, modules);
   info.properties = {
       .name = device_name(core),
       .vendor = vendor_name(core.vendorId),
@@ -125,6 +125,9 @@ Description describe(const Driver& driver, ze_device_handle_t device) {
       .max_work_group_size = compute.maxTotalGroupSize,
       .max_work_group_extent = {compute.maxGroupSizeX, compute.maxGroupSizeY, compute.maxGroupSizeZ},
   };
+  info.quirks.host_held_callbacks = info.properties.name.starts_with("Intel");
+  info.quirks.shared_in_host_memory =
+      (memory.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT) == 0;
   info.platform = driver.handle;
   info.max_fill_pattern = std::bit_floor(std::max<std::size_t>(group.properties.maxMemoryFillPatternSize, 1));
   info.compiler_identity = fmt::format(

@@ -41,6 +41,14 @@ KernelProperties Kernel::properties() {
 }
 
 void Kernel::set_geometry(const Geometry& geometry) {
+  // Intel's driver computes global sizes in 32 bits.
+  for (unsigned dimension = 0; dimension < geometry.global.dimensions(); ++dimension) {
+    const std::size_t end = geometry.global[dimension] + value_or(geometry.offset, dimension, 0);
+    if (end <= largest_field) continue;
+    throw Error{Errc::out_of_range,
+                fmt::format("dimension {} ends at {}, and the device takes {}; split the launch", dimension,
+                            end, largest_field)};
+  }
   Triple size = geometry.local.dimensions() == 0 ? suggest_group(geometry.global) : Triple{1, 1, 1};
   Triple counts{};
   Triple offset{};
@@ -53,14 +61,8 @@ void Kernel::set_geometry(const Geometry& geometry) {
           fmt::format("dimension {} has {} work-groups of {}, and the device takes {}; split the launch",
                       dimension, count, size[dimension], most)};
     }
-    const std::size_t start = value_or(geometry.offset, dimension, 0);
-    if (start > largest_field) {
-      throw Error{Errc::out_of_range,
-                  fmt::format("the offset {} is over the device's limit of {}; pass it as an argument", start,
-                              largest_field)};
-    }
     counts[dimension] = static_cast<std::uint32_t>(count);
-    offset[dimension] = static_cast<std::uint32_t>(start);
+    offset[dimension] = static_cast<std::uint32_t>(value_or(geometry.offset, dimension, 0));
   }
 
   const auto update = [&](const auto& entry, std::optional<Triple>& known, const Triple& wanted) {
@@ -75,25 +77,22 @@ void Kernel::set_geometry(const Geometry& geometry) {
 }
 
 Kernel::Triple Kernel::suggest_group(const Range& global) const {
-  // The driver takes 32 bits. A size that divides a factor of the true one serves as well.
-  Triple narrowed{};
-  for (unsigned dimension = 0; dimension < narrowed.size(); ++dimension) {
-    const std::size_t size = value_or(global, dimension, 1);
-    narrowed[dimension] =
-        static_cast<std::uint32_t>(size <= largest_field ? size : std::gcd(size, largest_field / 2 + 1));
-  }
+  const auto size = [&](unsigned dimension) {
+    return static_cast<std::uint32_t>(value_or(global, dimension, 1));
+  };
   std::uint32_t x = 1;
   std::uint32_t y = 1;
   std::uint32_t z = 1;
-  api.zeKernelSuggestGroupSize(handle(), narrowed[0], narrowed[1], narrowed[2], &x, &y, &z);
+  api.zeKernelSuggestGroupSize(handle(), size(0), size(1), size(2), &x, &y, &z);
   // The specification does not promise that the suggestion divides.
-  return {std::gcd(narrowed[0], std::max(x, 1U)), std::gcd(narrowed[1], std::max(y, 1U)),
-          std::gcd(narrowed[2], std::max(z, 1U))};
+  return {std::gcd(size(0), std::max(x, 1U)), std::gcd(size(1), std::max(y, 1U)),
+          std::gcd(size(2), std::max(z, 1U))};
 }
 
 void Kernel::set_argument(unsigned index, const Argument& argument) {
   const void* const data = argument.data();
-  const bool is_pointer = argument.kind() == ParameterKind::pointer;
+  // A null pointer is no value at all. Older Intel drivers refuse the address of one.
+  const bool is_pointer = argument.kind() == ParameterKind::pointer && data != nullptr;
   api.zeKernelSetArgumentValue(handle(), index, argument.size(),
                                is_pointer ? static_cast<const void*>(&data) : data);
 }

@@ -34,6 +34,8 @@ bool fits_region_copy(const RegionCopy& region, Pitch pitch) {
 Queue::Queue(ze_context_handle_t context, Device& device, const QueueOptions& options,
              std::shared_ptr<EventPool> events)
     : is_in_order_{device.driver().api_version >= in_order_version},
+      can_synchronize_{device.driver().api_version >= list_synchronize_version &&
+                       api.zeCommandListHostSynchronize.function != nullptr},
       events_{std::move(events)},
       clock_{options.profiling ? device.clock() : nullptr} {
   auto description = blank<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
@@ -143,7 +145,9 @@ void Queue::copy(void* destination, const void* source, std::size_t bytes, const
 }
 
 void Queue::copy_region(const RegionCopy& region, const Sync& sync) {
-  if (!fits_region_copy(region, region.destination_pitch) || !fits_region_copy(region, region.source_pitch)) {
+  // Intel's driver pins as many bytes of ordinary memory as are copied, whatever the pitch.
+  if (region.skips_ordinary_memory || !fits_region_copy(region, region.destination_pitch) ||
+      !fits_region_copy(region, region.source_pitch)) {
     return copy_by_rows(*this, region, sync);
   }
   const auto narrow = [](std::size_t value) { return static_cast<std::uint32_t>(value); };
@@ -175,6 +179,11 @@ void Queue::map(void* /*pointer*/, std::size_t /*bytes*/, bool /*discard*/, cons
 }
 
 void Queue::unmap(void* /*pointer*/, const Sync& /*sync*/) { refuse_map(); }
+
+// Intel's driver frees fill patterns and prints kernels' output only here. The answer does not matter.
+void Queue::tidy() noexcept {
+  if (can_synchronize_) api.zeCommandListHostSynchronize.function(handle_.get(), 0);
+}
 
 void Queue::marker(const Sync& sync) {
   // A barrier with a wait list waits for those events alone.

@@ -31,6 +31,7 @@ class Queue final : public backend::Queue {
 
   /// An immediate list has nothing to flush.
   void flush() override {}
+  void tidy() noexcept override;
 
  private:
   /// Appends a command that starts when all before it have ended.
@@ -47,6 +48,7 @@ class Queue final : public backend::Queue {
 
   OwnedList handle_;
   bool is_in_order_ = false;
+  const bool can_synchronize_;
   bool needs_barrier_ = false;  ///< A command that is appended now could overtake an earlier one.
   const std::shared_ptr<EventPool> events_;
   const std::shared_ptr<WrappingClock> clock_;  ///< Null without profiling.

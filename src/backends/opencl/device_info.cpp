@@ -134,6 +134,10 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   }
   info.properties = read_properties(platform, device);
   info.quirks.host_held_callbacks = info.properties.name.find("Data Center GPU Max") != std::string::npos;
+  info.quirks.shared_in_host_memory =
+      info.capabilities.memory_model == MemoryModel::usm && info.properties.type == DeviceType::gpu &&
+      (get<cl_bitfield>(device, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) &
+       CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL) == 0;
   info.quirks.stuck_pointer_arguments = info.properties.platform == "NVIDIA CUDA";
   info.platform = platform;
   info.max_fill_pattern = largest_builtin_type;

@@ -22,6 +22,7 @@ class Queue final : public backend::Queue {
   void unmap(void* pointer, const Sync& sync) override;
   void marker(const Sync& sync) override;
   void flush() override;
+  void tidy() noexcept override {}
 
  private:
   /// Calls a `clEnqueue...` function: the queue, then `arguments`, then the events of `sync`.

@@ -116,14 +116,8 @@ bool Queue::query() const {
 }
 
 void Queue::finish() const {
-  named("Queue::finish", [&] {
-    core::Queue& queue = *unwrap(*this);
-    const std::shared_ptr<core::Device> device = queue.device();  // A callback may drop this very handle.
-    const core::Record end = queue.end();
-    end.wait(backend::forever);
-    device->context().reclaimer().sweep();
-    end.report();
-  });
+  // A callback may drop this very handle.
+  named("Queue::finish", [&] { unwrap(*this)->share()->finish(); });
 }
 
 }  // namespace capstan

@@ -105,6 +105,7 @@ void get_memory_access(ze_device_handle_t handle, ze_device_memory_access_proper
   properties.hostAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW;
   properties.deviceAllocCapabilities = properties.sharedSingleDeviceAllocCapabilities =
       ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
+  if (!driver().old) properties.sharedSingleDeviceAllocCapabilities |= ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT;
 }
 
 void get_caches(ze_device_handle_t handle, std::uint32_t* count, ze_device_cache_properties_t* out) {
