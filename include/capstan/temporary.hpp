@@ -5,7 +5,6 @@
 #include <capstan/usm_pool.hpp>
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <utility>
 
@@ -29,14 +28,13 @@ class Temporary {
 
   /// As `pool.allocate<T>(count, queue, alignment)`. The elements start uninitialised.
   Temporary(USMPool pool, std::size_t count, Queue queue, std::size_t alignment = 0)
-      : view_{pool.allocate<T>(count, queue, alignment), count},
-        owner_{Owner{std::move(pool), std::move(queue)}} {}
+      : view_{pool.allocate<T>(count, queue, alignment), count}, owner_{std::move(pool), std::move(queue)} {}
 
   /// Device memory from the default pool of the queue's device.
   Temporary(std::size_t count, const Queue& queue) : Temporary{queue.device().default_pool(), count, queue} {}
 
   Temporary(Temporary&& other) noexcept
-      : view_{std::exchange(other.view_, {})}, owner_{std::exchange(other.owner_, std::nullopt)} {}
+      : view_{std::exchange(other.view_, {})}, owner_{std::move(other.owner_)} {}
   Temporary& operator=(Temporary&& other) noexcept {
     Temporary taken{std::move(other)};
     std::swap(view_, taken.view_);
@@ -58,14 +56,14 @@ class Temporary {
 
   /// Frees the memory at this point of its queue.
   void reset() noexcept {
-    if (owner_) detail::free_quietly(owner_->pool, static_cast<void*>(data()), owner_->queue);
+    if (!empty()) detail::free_quietly(owner_.pool, static_cast<void*>(data()), owner_.queue);
     forget();
   }
 
   /// Frees the memory at this point of `last_user`, before which every use must be ordered. If that throws,
   /// it still owns the memory.
   void reset(const Queue& last_user) {
-    if (owner_) owner_->pool.free(static_cast<void*>(data()), last_user);
+    if (!empty()) owner_.pool.free(static_cast<void*>(data()), last_user);
     forget();
   }
 
@@ -78,17 +76,17 @@ class Temporary {
 
  private:
   struct Owner {
-    USMPool pool;
-    Queue queue;
+    USMPool pool = detail::Vacant::make<USMPool>();
+    Queue queue = detail::Vacant::make<Queue>();
   };
 
   void forget() noexcept {
     view_ = {};
-    owner_.reset();
+    owner_ = {};
   }
 
   std::span<T> view_;
-  std::optional<Owner> owner_;
+  Owner owner_;
 };
 
 }  // namespace capstan

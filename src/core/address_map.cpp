@@ -1,6 +1,8 @@
 #include "core/address_map.hpp"
 
-#include "core/fail.hpp"
+#include "core/pool/pool.hpp"
+
+#include <iterator>
 
 namespace capstan::core {
 
@@ -9,59 +11,39 @@ AddressMap& AddressMap::get() {
   return *map;
 }
 
-void AddressMap::add(Entry entry) {
-  const Address start = address_of(entry.block->base);
+void AddressMap::add(Address start, std::size_t size, Pool& pool) {
   const WriteLock lock{mutex_};
-  blocks_.emplace(start, std::move(entry));
+  slabs_[start] = {start + size, &pool};
 }
 
-AddressMap::Entry AddressMap::remove(const void* pointer, const Pool* pool) {
-  const WriteLock lock{mutex_};
-  const auto found = containing(pointer);
-  if (found == blocks_.end()) {
-    fail(Errc::invalid_pointer,
-         "{} is not a live allocation: it was freed already, or Capstan did not allocate it", pointer);
-  }
-  Block& block = *found->second.block;
-  if (block.base != pointer) {
-    fail(Errc::invalid_pointer, "{} is {} bytes into an allocation; free its start, {}", pointer,
-         block.offset_of(pointer), fmt::ptr(block.base));
-  }
-  if (pool != nullptr && pool != found->second.pool.get()) {
-    fail(Errc::invalid_pointer, "{} belongs to another pool; query_pointer names it", pointer);
-  }
-  block.is_live.store(false, std::memory_order_release);
-  return std::move(blocks_.extract(found).mapped());
-}
-
-AddressMap::Entry AddressMap::find(const void* pointer) const {
-  const ReadLock lock{mutex_};
-  const auto found = containing(pointer);
-  return found != blocks_.end() ? found->second : Entry{};
-}
-
-void AddressMap::add_slab(Address start, std::size_t size) {
-  const WriteLock lock{mutex_};
-  slabs_[start] = size;
-}
-
-void AddressMap::remove_slab(Address start) {
+void AddressMap::remove(Address start) {
   const WriteLock lock{mutex_};
   slabs_.erase(start);
 }
 
-bool AddressMap::touches_slab(const void* pointer, std::size_t bytes) const {
+BlockPtr AddressMap::find(const void* pointer, std::shared_ptr<Pool>* owner) const {
   const ReadLock lock{mutex_};
-  auto slab = slabs_.lower_bound(address_of(pointer) + bytes);
-  if (slab == slabs_.begin()) return false;
-  --slab;
-  return slab->first + slab->second > address_of(pointer);
+  const Span* const slab = overlapping(pointer, 1);
+  return slab != nullptr ? slab->pool->find(pointer, owner) : nullptr;
 }
 
-AddressMap::Blocks::const_iterator AddressMap::containing(const void* pointer) const {
-  auto found = blocks_.upper_bound(address_of(pointer));
-  if (found == blocks_.begin()) return blocks_.end();
-  return (--found)->second.block->contains(pointer) ? found : blocks_.end();
+AddressMap::Entry AddressMap::find_with_pool(const void* pointer) const {
+  Entry entry;
+  entry.block = find(pointer, &entry.pool);
+  return entry;
+}
+
+bool AddressMap::touches_slab(const void* pointer, std::size_t bytes) const {
+  const ReadLock lock{mutex_};
+  return overlapping(pointer, bytes) != nullptr;
+}
+
+/// The last slab that has any of the bytes.
+const AddressMap::Span* AddressMap::overlapping(const void* pointer, std::size_t bytes) const {
+  const auto after = slabs_.lower_bound(address_of(pointer) + bytes);
+  if (after == slabs_.begin()) return nullptr;
+  const Span& slab = std::prev(after)->second;
+  return slab.end > address_of(pointer) ? &slab : nullptr;
 }
 
 }  // namespace capstan::core

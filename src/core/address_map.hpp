@@ -10,10 +10,9 @@ namespace capstan::core {
 
 class Pool;
 
-/// Every live block and every slab of the process, by address. Lookups take O(log n).
+/// Every slab of the process, by address. Through their pools, it resolves any pointer in O(log n).
 class AddressMap {
  public:
-  /// A live block, which keeps its pool alive.
   struct Entry {
     BlockPtr block;
     std::shared_ptr<Pool> pool;
@@ -22,28 +21,30 @@ class AddressMap {
   /// Never destroyed.
   static AddressMap& get();
 
-  void add(Entry entry);
+  /// `pool` must last until the slab has been removed.
+  void add(Address start, std::size_t size, Pool& pool);
+  void remove(Address start);
 
-  /// Removes the block that starts at `pointer`, and returns it. Throws `Errc::invalid_pointer` if there is
-  /// none, or if `pool` is given and is not its pool.
-  Entry remove(const void* pointer, const Pool* pool);
+  /// The live block that contains `pointer`, or null.
+  [[nodiscard]] BlockPtr find(const void* pointer) const { return find(pointer, nullptr); }
 
-  /// The block that contains `pointer`, or an empty entry.
-  [[nodiscard]] Entry find(const void* pointer) const;
-
-  void add_slab(Address start, std::size_t size);
-  void remove_slab(Address start);
+  /// The same with its pool, which must not be dropped while a lock is held.
+  [[nodiscard]] Entry find_with_pool(const void* pointer) const;
 
   /// Whether any of the bytes lies in a slab, and so cannot be ordinary host memory.
   [[nodiscard]] bool touches_slab(const void* pointer, std::size_t bytes) const;
 
  private:
-  using Blocks = std::map<Address, Entry>;
-  [[nodiscard]] Blocks::const_iterator containing(const void* pointer) const;
+  struct Span {
+    Address end;
+    Pool* pool;
+  };
 
-  mutable SharedMutex mutex_;
-  Blocks blocks_;
-  std::map<Address, std::size_t> slabs_;
+  [[nodiscard]] BlockPtr find(const void* pointer, std::shared_ptr<Pool>* owner) const;
+  [[nodiscard]] const Span* overlapping(const void* pointer, std::size_t bytes) const;
+
+  mutable SharedMutex mutex_{Rank::address_map};
+  std::map<Address, Span> slabs_;
 };
 
 }  // namespace capstan::core

@@ -50,7 +50,8 @@ bool is_same(const Binding& binding, const Argument& argument) {
 }
 
 bool reaches(const BlockPtr& block, const void* pointer) {
-  return block->offset_of(pointer) <= block->size && block->is_live.load(std::memory_order_acquire);
+  const std::size_t size = block->size();
+  return size != 0 && block->offset_of(pointer) <= size;
 }
 
 }  // namespace

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "core/heap.hpp"
+#include "core/address.hpp"
 
 #include <capstan/allocation.hpp>
 
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <utility>
 
 namespace capstan::core {
 
@@ -17,19 +18,28 @@ class Slab;
 struct Region;
 using RegionPtr = std::shared_ptr<Region>;
 
-/// One allocation. A block is never reused, so whoever remembers one can tell in a load whether it is still
-/// live.
+/// What commands know of an allocation. It is made at the first lookup, and serves again if the same place is
+/// allocated again, so whoever remembers one can tell in a load what is there now.
 struct Block {
-  std::byte* base;
-  std::size_t size;  ///< The bytes asked for.
-  Extent extent;
-  Slab* slab;  ///< Valid until the work that may use the block is complete.
-  MemoryKind kind;
-  Device* device;    ///< Valid while the block is live.
-  RegionPtr region;  ///< Null unless Capstan keeps the block coherent.
-  std::atomic<bool> is_live{true};
+  Block(std::byte* start, Slab* within, Device* owner, MemoryKind of_kind, RegionPtr tracked,
+        std::size_t bytes) noexcept
+      : base{start},
+        slab{within},
+        device{owner},
+        kind{of_kind},
+        region{std::move(tracked)},
+        live_bytes{bytes} {}
 
-  [[nodiscard]] bool contains(const void* pointer) const noexcept { return offset_of(pointer) < size; }
+  std::byte* const base;
+  Slab* const slab;  ///< Valid until the work that may use the block is complete. So is `device`.
+  Device* const device;
+  const MemoryKind kind;
+  const RegionPtr region;  ///< Null unless Capstan keeps the block coherent.
+  std::atomic<std::size_t> live_bytes;
+
+  /// The bytes asked for, or 0 while it is free.
+  [[nodiscard]] std::size_t size() const noexcept { return live_bytes.load(std::memory_order_acquire); }
+
   [[nodiscard]] std::size_t offset_of(const void* pointer) const noexcept {
     return address_of(pointer) - address_of(base);
   }

@@ -5,6 +5,7 @@
 #include "core/retry.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace capstan::core {
 
@@ -19,6 +20,22 @@ struct Region {
   Clock uses{};                  ///< The commands that named it since its last unmap.
   backend::EventPtr transfer{};  ///< The last map or unmap, while it may be pending.
   Point transfer_point{};  ///< The end of the queue that it was enqueued on. None for the service queue.
+
+  /// A launch that may reach anything reaches the allocations that were live when it was submitted. So a
+  /// region takes a new serial with each allocation, but only when the uses of the one before are over.
+  struct Renewal {
+    Point from;
+    std::uint64_t serial;
+  };
+  std::vector<Renewal> renewals{};
+
+  std::uint64_t current_serial() {
+    const auto pending =
+        std::ranges::find_if(renewals, [](const Renewal& one) { return !one.from.is_reached(); });
+    if (pending != renewals.begin()) serial = std::prev(pending)->serial;
+    renewals.erase(renewals.begin(), pending);
+    return serial;
+  }
 
   /// The transfer, if a command on `timeline` (null: the service queue) would have to wait for it.
   [[nodiscard]] std::span<const backend::EventPtr> transfer_for(const Timeline* timeline) const {
@@ -46,6 +63,24 @@ RegionPtr Coherence::track(void* base, std::size_t size, backend::Queue& service
   on_host_.splice(on_host_.end(), node);
   horizon_.store(next_serial_, std::memory_order_release);
   return region;
+}
+
+bool Coherence::renew(Region& region, const Point& freed_at) {
+  constexpr std::size_t most_renewals = 1024;  // For a program that never waits.
+  {
+    const Lock lock{mutex_};
+    const bool is_moved_by_another = region.transfer != nullptr && !region.transfer_point.is_reached() &&
+                                     region.transfer_point.timeline != freed_at.timeline;
+    region.current_serial();
+    if (is_moved_by_another || region.renewals.size() == most_renewals) return false;
+    if (!region.renewals.empty() && region.renewals.back().from == freed_at) region.renewals.pop_back();
+    region.renewals.push_back({freed_at, next_serial_++});
+    horizon_.store(next_serial_, std::memory_order_release);
+    if (!freed_at.is_reached() || region.place == Place::host) return true;
+    // A launch that came after the free may have taken it along.
+    if (region.transfer != nullptr && !region.transfer_point.is_reached()) return false;
+  }
+  return settle(backend::forever);
 }
 
 std::optional<Point> Coherence::untrack(const RegionPtr& region) {
@@ -80,7 +115,7 @@ Coherence::Access::Access(Coherence& coherence, const Footprint& footprint, back
   const auto acquire_all = [&](Regions& regions) {
     for (auto next = regions.begin(); next != regions.end();) {
       Region& region = **next++;  // Unmapping moves it to another list.
-      if (region.serial < footprint.horizon) acquire(region);
+      if (region.current_serial() < footprint.horizon) acquire(region);
     }
   };
 
@@ -197,18 +232,18 @@ void Coherence::move(Region& region, Place place) {
 }
 
 /// Whether every command that may reach the region is known to be complete, but for those on `ignored`.
-bool Coherence::is_idle(const Region& region, const Timeline* ignored) const {
+bool Coherence::is_idle(Region& region, const Timeline* ignored) const {
   return region.uses.pending(ignored) == nullptr &&
          std::ranges::all_of(blanket_uses_, [&](const BlanketUse& use) {
-           return region.serial >= use.horizon || use.point.timeline.get() == ignored ||
+           return region.current_serial() >= use.horizon || use.point.timeline.get() == ignored ||
                   use.point.is_reached();
          });
 }
 
-Position Coherence::last_use(const Region& region, const Timeline* timeline) const {
+Position Coherence::last_use(Region& region, const Timeline* timeline) const {
   Position last = region.uses.on(timeline);
   for (const BlanketUse& use : blanket_uses_) {
-    if (use.point.timeline.get() == timeline && region.serial < use.horizon)
+    if (use.point.timeline.get() == timeline && region.current_serial() < use.horizon)
       last = std::max(last, use.point.position);
   }
   return last;

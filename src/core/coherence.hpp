@@ -40,6 +40,11 @@ class Coherence {
   /// uses.
   RegionPtr track(void* base, std::size_t size, backend::Queue& service);
 
+  /// Hands a region on to the next allocation at its place, whose predecessor's uses end at `freed_at`. The
+  /// host has it after a wait for that point. False if that would take longer, and then the region must be
+  /// untracked.
+  bool renew(Region& region, const Point& freed_at);
+
   /// Stops tracking a region whose uses are complete, and leaves it unmapped. If a queue still has a map or
   /// unmap of it pending, does nothing and returns the point to try again at.
   std::optional<Point> untrack(const RegionPtr& region);
@@ -95,8 +100,8 @@ class Coherence {
   void move(Region& region, Place place);
   void unmap(Region& region, backend::Queue& queue, const Point& point);
   void map(Region& region, backend::Queue& queue, const Point& point);
-  [[nodiscard]] bool is_idle(const Region& region, const Timeline* ignored = nullptr) const;
-  [[nodiscard]] Position last_use(const Region& region, const Timeline* timeline) const;
+  [[nodiscard]] bool is_idle(Region& region, const Timeline* ignored = nullptr) const;
+  [[nodiscard]] Position last_use(Region& region, const Timeline* timeline) const;
   BlanketUse* blanket_use(const Timeline* timeline);
   std::vector<Arrival> start_arrivals();
   bool finish_arrival(const Arrival& arrival, Deadline deadline);

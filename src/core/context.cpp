@@ -65,6 +65,17 @@ std::vector<std::shared_ptr<Timeline>> Context::timelines() const {
   return {timelines_.begin(), timelines_.end()};
 }
 
+Context::Busy Context::busy() const {
+  Busy found;
+  const Lock lock{mutex_};
+  for (const std::shared_ptr<Timeline>& timeline : timelines_) {
+    if (timeline->submitted() <= timeline->completed()) continue;
+    if (found.only != nullptr) return {.only = nullptr, .are_several = true};
+    found.only = timeline;
+  }
+  return found;
+}
+
 Clock Context::snapshot(Position (Timeline::*counter)() const noexcept) const {
   Clock clock;
   const Lock lock{mutex_};

@@ -45,6 +45,13 @@ class Context : public std::enable_shared_from_this<Context> {
   /// Everything submitted so far, on all queues.
   [[nodiscard]] Clock submitted() const { return snapshot(&Timeline::submitted); }
 
+  /// The same in short, with no heap allocation.
+  struct Busy {
+    std::shared_ptr<Timeline> only;  ///< Set if just one queue has work that is not known to be complete.
+    bool are_several = false;
+  };
+  [[nodiscard]] Busy busy() const;
+
   /// The launches so far that named slabs to the driver.
   [[nodiscard]] Clock declared() const { return snapshot(&Timeline::declared); }
 

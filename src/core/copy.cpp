@@ -1,7 +1,7 @@
 #include "core/copy.hpp"
 
 #include "core/device.hpp"
-#include "core/slab.hpp"
+#include "core/pool/slab.hpp"
 
 namespace capstan::core {
 

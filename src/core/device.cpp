@@ -1,7 +1,7 @@
 #include "core/device.hpp"
 
 #include "core/context.hpp"
-#include "core/pool.hpp"
+#include "core/pool/pool.hpp"
 #include "core/process_exit.hpp"
 #include "core/queue.hpp"
 
@@ -43,12 +43,14 @@ void Device::finish() {
     }
   };
   // All are recorded before any is waited for, so that they run side by side.
-  std::vector<Record> ends;
+  std::vector<std::pair<std::shared_ptr<Queue>, Queue::Finishing>> ends;
   for (const std::shared_ptr<Timeline>& timeline : context_.timelines()) {
     const std::shared_ptr<Queue> queue = timeline->queue();
-    if (queue != nullptr && queue->device().get() == this) attempt([&] { ends.push_back(queue->end()); });
+    if (queue != nullptr && queue->device().get() == this)
+      attempt([&] { ends.emplace_back(queue, queue->begin_finish()); });
   }
-  for (const Record& end : ends) attempt([&] { end.observe(backend::forever); });
+  for (const auto& end : ends) attempt([&] { end.first->finish(end.second); });
+  ends.clear();
   // Dropped queues that have ended since have left their memory on the device.
   if (!drivers_are_gone()) attempt([&] { context_.coherence().settle(backend::forever); });
   context_.reclaimer().sweep();

@@ -41,6 +41,11 @@ void Faults::reported(const Epoch& epoch, Position position) {
   current_.swap(next);
 }
 
+std::optional<Error> Faults::loss() const {
+  const Lock lock{mutex_};
+  return loss_ ? std::optional{loss_->error} : std::nullopt;
+}
+
 std::optional<Error> Faults::take() {
   const std::shared_ptr<Epoch> now = epoch();
   constexpr Position all = std::numeric_limits<Position>::max();

@@ -46,6 +46,9 @@ class Faults {
   /// Notes that the user has been told of the failures up to `position` in `epoch`.
   void reported(const Epoch& epoch, Position position);
 
+  /// The loss of the device, if that is known.
+  [[nodiscard]] std::optional<Error> loss() const;
+
   [[nodiscard]] bool has_unreported() const { return epoch()->failed.load(); }
 
   /// The first failure that has not been reported, after which all count as reported.

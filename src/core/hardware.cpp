@@ -3,6 +3,7 @@
 #include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
+#include "core/pool/slab.hpp"
 #include "core/process_exit.hpp"
 #include "core/settings.hpp"
 
@@ -15,8 +16,7 @@ Hardware::Hardware(std::unique_ptr<backend::Device> driver, std::shared_ptr<Devi
       info_{driver_->info()},
       address_{std::move(address)},
       root_{parent_ != nullptr ? &parent_->hardware().root() : this} {
-  // A block's slab needs room to align its start and to pad its end.
-  constexpr std::uint64_t overhead = 2 * default_alignment;
+  constexpr std::uint64_t overhead = Slab::overhead;
   std::uint64_t& largest = info_.properties.max_allocation_bytes;
   largest = largest < overhead ? 0 : (largest - overhead) / default_alignment * default_alignment;
 

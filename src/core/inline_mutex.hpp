@@ -8,8 +8,8 @@
 
 namespace capstan::core {
 
-/// A mutex for the two locks of a launch. Uncontended, it takes one instruction each way where `std::mutex`
-/// makes a library call of some thirty. It has no condition variable.
+/// A mutex for the locks of a launch and of a pool. Uncontended, it takes one instruction each way where
+/// `std::mutex` makes a library call of some thirty. It has no condition variable.
 class InlineMutex {
  public:
   [[gnu::always_inline]] void lock() noexcept {

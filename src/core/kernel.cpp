@@ -5,8 +5,8 @@
 #include "core/fail.hpp"
 #include "core/geometry.hpp"
 #include "core/memory_range.hpp"
+#include "core/pool/slab.hpp"
 #include "core/process_exit.hpp"
-#include "core/slab.hpp"
 
 #include <algorithm>
 #include <utility>

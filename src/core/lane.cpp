@@ -81,6 +81,8 @@ void Lane::drain() {
 bool Lane::run(Step& step) {
   std::optional<Error> failure;
   if (step.ready != nullptr) failure = await(*step.ready, step.is_callback);
+  // A held command that a lost device refused has no event to say so.
+  if (!failure && step.is_callback) failure = timeline_->faults().loss();
   const bool is_skipped = failure && step.is_callback;
   // The timeline has the driver's failure already. Only a callback that it costs is news.
   if (failure && !is_skipped && step.ready->driver_failure()) failure.reset();

@@ -10,11 +10,13 @@ namespace capstan::core {
 
 /// The lock order: a thread takes only locks of a higher rank than all that it holds. Debug builds check it.
 enum class Rank {
-  kernel,     ///< A kernel's arguments, from setting them through the enqueue.
-  queue,      ///< A queue's order and its driver queue.
-  coherence,  ///< Where a context's host-visible memory is.
-  lane,       ///< A queue's host steps, and other lists whose entries have locks of their own.
-  leaf,       ///< Everything else. Nothing is locked under it.
+  kernel,       ///< A kernel's arguments, from setting them through the enqueue.
+  queue,        ///< A queue's order and its driver queue.
+  coherence,    ///< Where a context's host-visible memory is.
+  lane,         ///< A queue's host steps, and other lists whose entries have locks of their own.
+  address_map,  ///< Which pool each slab belongs to.
+  pool,         ///< A pool's chunks.
+  leaf,         ///< Everything else. Nothing is locked under it.
 };
 
 #ifdef NDEBUG

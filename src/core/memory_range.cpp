@@ -33,38 +33,40 @@ void check_reach(const Device& device, const Block& block, const void* pointer, 
 
 void check_size(const Block& block, const void* pointer, std::size_t bytes, const char* role) {
   const std::size_t offset = block.offset_of(pointer);
-  if (bytes > block.size - offset) {
+  const std::size_t size = block.size();
+  if (offset >= size) refuse_unknown(pointer, role);  // Another thread has just freed it.
+  if (bytes > size - offset) {
     fail(Errc::out_of_range, "{} {} has {} bytes left in its allocation of {}, and {} were asked for", role,
-         pointer, block.size - offset, block.size, bytes);
+         pointer, size - offset, size, bytes);
   }
 }
 
 }  // namespace
 
 BlockPtr block_for_kernel(const Device& device, const void* pointer, const char* role) {
-  AddressMap::Entry entry = AddressMap::get().find(pointer);
-  if (entry.block == nullptr && pointer != nullptr)
-    entry = AddressMap::get().find(static_cast<const std::byte*>(pointer) - 1);
-  if (entry.block == nullptr) refuse_unknown(pointer, role);
-  check_reach(device, *entry.block, pointer, role);
-  return std::move(entry.block);
+  BlockPtr block = AddressMap::get().find(pointer);
+  if (block == nullptr && pointer != nullptr)
+    block = AddressMap::get().find(static_cast<const std::byte*>(pointer) - 1);
+  if (block == nullptr) refuse_unknown(pointer, role);
+  check_reach(device, *block, pointer, role);
+  return block;
 }
 
 BlockPtr block_on_device(const Device& device, const void* pointer, std::size_t bytes, const char* role) {
-  AddressMap::Entry entry = AddressMap::get().find(pointer);
-  if (entry.block == nullptr) refuse_unknown(pointer, role);
-  check_reach(device, *entry.block, pointer, role);
-  check_size(*entry.block, pointer, bytes, role);
-  return std::move(entry.block);
+  BlockPtr block = AddressMap::get().find(pointer);
+  if (block == nullptr) refuse_unknown(pointer, role);
+  check_reach(device, *block, pointer, role);
+  check_size(*block, pointer, bytes, role);
+  return block;
 }
 
 BlockPtr block_or_host(const Device& device, const void* pointer, std::size_t bytes, const char* role) {
   if (pointer == nullptr) fail(Errc::invalid_pointer, "{} is null, for {} bytes", role, bytes);
-  AddressMap::Entry entry = AddressMap::get().find(pointer);
-  if (entry.block != nullptr) {
-    check_context(device, *entry.block, pointer, role);
-    check_size(*entry.block, pointer, bytes, role);
-    return std::move(entry.block);
+  BlockPtr block = AddressMap::get().find(pointer);
+  if (block != nullptr) {
+    check_context(device, *block, pointer, role);
+    check_size(*block, pointer, bytes, role);
+    return block;
   }
   if (bytes > std::numeric_limits<std::ptrdiff_t>::max() || address_of(pointer) + bytes < bytes) {
     fail(Errc::out_of_range, "{} bytes at {} {} run past the end of the address space", bytes, role, pointer);

@@ -122,11 +122,7 @@ void Queue::add_waits(const Ties& ties) {
   if (!is_covered) tail_ = nullptr;
   if (!is_covered && source.events().end != nullptr) {
     timeline_->dependencies().add(end_.position + 1, source.events().end);
-    auto before = before_ != nullptr ? std::make_shared<Clock>(*before_) : std::make_shared<Clock>();
-    before->add(source.point());
-    if (source.before() != nullptr) {
-      for (const Point& earlier : *source.before()) before->add(earlier);
-    }
+    std::shared_ptr<const Clock> before = before_and(source);
     waits_.push_back(source.events().end);
     before_ = std::move(before);
     end_.position = timeline_->advance();
@@ -137,12 +133,50 @@ void Queue::add_waits(const Ties& ties) {
   }
 }
 
+std::shared_ptr<const Clock> Queue::before_and(const Completion& source) const {
+  auto before = before_ != nullptr ? std::make_shared<Clock>(*before_) : std::make_shared<Clock>();
+  before->add(source.point());
+  if (source.before() != nullptr) {
+    for (const Point& earlier : *source.before()) before->add(earlier);
+  }
+  return before;
+}
+
 void Queue::add_step(Step& step) {
   step.ready = tail(/*for_host=*/step.is_callback);
+  // A user event orders no memory, and the clock would grow with each that is pending.
+  const Completion* const awaited = step.awaited.completion.get();
+  std::shared_ptr<const Clock> before =
+      awaited != nullptr && awaited->device() != nullptr ? before_and(*awaited) : before_;
   step.position = end_.position = timeline_->advance();
-  CompletionPtr done = make_completion();
+  auto done = std::make_shared<Completion>(device_, end_, before);
   lane_.push(std::move(step));
   tail_ = std::move(done);
+  before_ = std::move(before);
+}
+
+std::shared_ptr<const Clock> Queue::before() {
+  const LaunchLock lock{mutex_};
+  return before_;
+}
+
+bool Queue::follow(const Point& point) {
+  if (point.timeline == timeline_ || point.is_reached()) return true;
+  const std::shared_ptr<Queue> source = point.timeline->queue();
+  const Record record{source != nullptr ? source->released_completion(point.position) : nullptr,
+                      std::make_shared<Faults::Epoch>(),
+                      {}};
+  if (record.completion == nullptr) return point.is_reached();
+  mark({.after = {&record, 1}});
+  return true;
+}
+
+/// A completion at or after `position` that ends without the host's help, if there is one.
+CompletionPtr Queue::released_completion(Position position) {
+  const LaunchLock lock{mutex_};
+  CompletionPtr found =
+      timeline_->blocked_at() == Timeline::nowhere ? tail(/*for_host=*/false) : lane_.first_ready();
+  return found != nullptr && found->point().position >= position && found->is_released() ? found : nullptr;
 }
 
 /// A completion for `end_`. It costs a marker only if the last command has none and may still be running.

@@ -44,6 +44,7 @@ class Queue {
 
   [[nodiscard]] const std::shared_ptr<Device>& device() const noexcept { return device_; }
   [[nodiscard]] const QueueOptions& options() const noexcept { return options_; }
+  [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const noexcept { return timeline_; }
   [[nodiscard]] const Lane& lane() const noexcept { return lane_; }
 
   /// Keeps the queue alive, and does not count as a handle.
@@ -51,6 +52,13 @@ class Queue {
 
   /// Everything submitted so far.
   [[nodiscard]] Point submitted() const { return {timeline_, timeline_->submitted()}; }
+
+  /// What the end of the queue is known to come after, on other timelines. May be null.
+  [[nodiscard]] std::shared_ptr<const Clock> before();
+
+  /// Makes later commands wait for `point`, without inheriting its callbacks' failures. Does nothing and
+  /// returns false if that could tie them to a host step.
+  bool follow(const Point& point);
 
   /// The caller holds the command's guard. If this throws, the caller calls `undo_unmaps` once it holds
   /// nothing.
@@ -82,8 +90,15 @@ class Queue {
 
   void flush();
 
-  /// Waits for everything submitted so far, cleans up after it, and throws its first failure.
-  void finish();
+  /// A finish that has begun.
+  struct Finishing {
+    std::uint64_t number;
+    Record end;
+  };
+  [[nodiscard]] Finishing begin_finish();
+
+  /// Waits for everything submitted before it began, cleans up after that, and throws the first failure.
+  void finish(const Finishing& finishing);
 
   /// Everything submitted so far, for a wait that follows at once, or else for a query.
   [[nodiscard]] Record end(bool will_wait = true);
@@ -102,6 +117,7 @@ class Queue {
 
   void close() noexcept;
   void tidy();
+  CompletionPtr released_completion(Position position);
 
   void submit_step(Step& step, const Ties& ties);
 
@@ -110,6 +126,7 @@ class Queue {
   void add_waits(const Ties& ties);
   void add_wait(const Record& record);
   void add_step(Step& step);
+  [[nodiscard]] std::shared_ptr<const Clock> before_and(const Completion& source) const;
   CompletionPtr add_marker(bool for_host);
   CompletionPtr place(const Command& command, const Footprint& footprint, bool wants_event);
   [[nodiscard]] bool must_hold(const Command& command, const Footprint& footprint, Position blocked_at) const;
@@ -134,7 +151,7 @@ class Queue {
   std::unique_ptr<backend::Queue> driver_;
   Point end_{timeline_, 0};
   std::vector<backend::EventPtr> waits_;  ///< For the next command's wait list.
-  std::shared_ptr<const Clock> before_;   ///< What the driver has been told to wait for on other timelines.
+  std::shared_ptr<const Clock> before_;   ///< What the queue waits for on other timelines.
   CompletionPtr tail_;                    ///< The latest completion. It stands for `end_` if it is there.
   CompletionPtr probe_;                   ///< What `catch_up` polls.
   Held* last_held_ = nullptr;             ///< Null once every held command has been issued. Its step owns it.

@@ -1,4 +1,5 @@
 // How a queue begins and ends, and how its work is brought to an end for others.
+#include "backends/teardown.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
@@ -44,8 +45,13 @@ Queue::Queue(std::shared_ptr<Device> device, const QueueOptions& options)
 Queue::~Queue() {
   forget_at_exit(timeline_);
   // If the end of its work could not be observed, frees go on waiting for it.
-  if (end_.is_reached()) device_->context().remove_timeline(timeline_);
-  quietly("clean-up after a queue", [&] { device_->context().reclaimer().sweep(); });
+  const bool is_over = end_.is_reached();
+  if (is_over) device_->context().remove_timeline(timeline_);
+  if (backend::exiting.load()) return;
+  quietly("clean-up after a queue", [&] {
+    if (is_over) timeline_->freed_into().close(*timeline_);
+    device_->context().reclaimer().sweep();
+  });
 }
 
 // A last step keeps the queue alive on a worker until all before it is complete.
@@ -62,12 +68,17 @@ void Queue::close() noexcept {
   });
 }
 
-void Queue::finish() {
-  const Record last = end();
-  last.wait(backend::forever);
+Queue::Finishing Queue::begin_finish() {
+  const std::uint64_t number = timeline_->freed_into().begin_finish();
+  return {number, end()};
+}
+
+void Queue::finish(const Finishing& finishing) {
+  finishing.end.wait(backend::forever);
   tidy();
+  if (!backend::exiting.load()) timeline_->freed_into().clean_up(*timeline_, finishing.number);
   device_->context().reclaimer().sweep();
-  last.report();
+  finishing.end.report();
 }
 
 void Queue::tidy() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/heap.hpp"
+#include "core/address.hpp"
 
 #include <capstan/range.hpp>
 

@@ -4,6 +4,7 @@
 #include "core/dependencies.hpp"
 #include "core/fault.hpp"
 #include "core/lock.hpp"
+#include "core/pool/freed_into.hpp"
 
 #include <atomic>
 #include <condition_variable>
@@ -65,6 +66,7 @@ class Timeline {
 
   [[nodiscard]] Faults& faults() noexcept { return faults_; }
   [[nodiscard]] Dependencies& dependencies() noexcept { return dependencies_; }
+  [[nodiscard]] FreedInto& freed_into() noexcept { return freed_into_; }
 
  private:
   std::weak_ptr<Queue> queue_;
@@ -79,6 +81,7 @@ class Timeline {
   std::condition_variable changed_;
   Faults faults_;
   Dependencies dependencies_{faults_};
+  FreedInto freed_into_;
 };
 
 /// A position on a timeline. The default one has always been reached.
@@ -89,6 +92,8 @@ struct Point {
   [[nodiscard]] bool is_reached() const noexcept {
     return timeline == nullptr || position <= timeline->completed();
   }
+
+  friend bool operator==(const Point&, const Point&) = default;
 };
 
 }  // namespace capstan::core

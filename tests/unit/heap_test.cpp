@@ -1,79 +1,130 @@
-#include "core/heap.hpp"
-
-#include <capstan/allocation.hpp>
+#include "core/pool/heap.hpp"
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
+#include <map>
 #include <random>
+#include <set>
 #include <vector>
 
 namespace capstan::core {
 namespace {
 
-constexpr std::size_t granule = default_alignment;
 constexpr Address slab_start = 0x100000;
+
+Chunk* take(Heap& heap, std::size_t bytes, std::size_t alignment = granule) {
+  Chunk* const found = heap.ready().any_fit({bytes, alignment});
+  return found != nullptr ? &heap.carve(*found, {bytes, alignment}) : nullptr;
+}
 
 TEST(Heap, TakesTheSmallestHoleThatFits) {
   Heap heap;
-  heap.add_slab(slab_start, 8 * granule);
-  heap.add_slab(2 * slab_start, 2 * granule);
-  EXPECT_EQ(heap.take(granule + 1, 1)->start, 2 * slab_start);
-  EXPECT_EQ(heap.take(1, 1)->start, slab_start);
-  EXPECT_FALSE(heap.take(7 * granule + 1, 1));
+  heap.add_slab(slab_start, 8 * granule, nullptr);
+  heap.add_slab(2 * slab_start, 2 * granule, nullptr);
+  EXPECT_EQ(heap.ready().good_fit({granule + 1, granule})->start, 2 * slab_start);
+  EXPECT_EQ(take(heap, granule + 1)->start, 2 * slab_start);
+  EXPECT_EQ(take(heap, 1)->start, slab_start);
+  EXPECT_EQ(take(heap, 7 * granule + 1), nullptr);
+}
+
+TEST(Heap, ABlockEndsBeforeTheNextStartsUnlessItEndsItsSlab) {
+  Heap heap;
+  heap.add_slab(slab_start, 3 * granule, nullptr);
+  EXPECT_EQ(take(heap, granule)->size, 2 * granule);
+  EXPECT_EQ(take(heap, granule)->start, slab_start + 2 * granule);
 }
 
 TEST(Heap, NeverMergesSlabsThatAdjoin) {
   Heap heap;
-  heap.add_slab(slab_start, granule);
-  heap.add_slab(slab_start + granule, granule);
-  const Extent first = *heap.take(granule, 1);
-  const Extent second = *heap.take(granule, 1);
-  EXPECT_TRUE(heap.give(first));
-  EXPECT_TRUE(heap.give(second));
-  EXPECT_FALSE(heap.take(2 * granule, 1));
+  heap.add_slab(slab_start, granule, nullptr);
+  heap.add_slab(slab_start + granule, granule, nullptr);
+  Chunk* const first = take(heap, granule);
+  Chunk* const second = take(heap, granule);
+  heap.give(*first);
+  heap.give(*second);
+  EXPECT_EQ(take(heap, granule + 1), nullptr);
+  EXPECT_EQ(heap.remove_unused(granule).size(), 1U);
+  EXPECT_EQ(heap.reserved(), granule);
 }
 
-TEST(Heap, AlignsBlocksInASlabThatIsNotAligned) {
+TEST(Heap, ARunSpansReadyAndUsableChunksAndLeavesTheRestPending) {
   Heap heap;
-  heap.add_slab(slab_start + 128, 4096 + granule);
-  EXPECT_EQ(heap.take(granule, 4096)->start, slab_start + 4096);
-  EXPECT_EQ(heap.take(1, 1)->start, slab_start + granule);
+  Stash stash;
+  heap.add_slab(slab_start, 16 * granule, nullptr);
+  std::vector<Chunk*> chunks(4);
+  for (Chunk*& chunk : chunks) chunk = take(heap, 4 * granule - 1);
+  Heap::park(*chunks[0], stash, 1);
+  heap.give(*chunks[1]);
+  Heap::park(*chunks[2], stash, 2);
+  Heap::park(*chunks[3], stash, 3);
+  const auto up_to_2 = [](const Chunk& chunk) { return chunk.position <= 2; };
+  EXPECT_EQ(Heap::find_run(stash, {12 * granule, granule}, up_to_2), nullptr);
+
+  const Request request{10 * granule, granule};
+  const Chunk& carved = heap.carve(*Heap::find_run(stash, request, up_to_2), request);
+  EXPECT_EQ(carved.start, slab_start);
+  EXPECT_EQ(carved.size, 11 * granule);
+  EXPECT_EQ(stash.oldest->start, carved.end());
+  EXPECT_EQ(stash.oldest->position, 2U);
+  EXPECT_EQ(stash.oldest->newer, stash.newest);
 }
 
-TEST(Heap, OffersNothingOfARemovedSlab) {
-  Heap heap;
-  heap.add_slab(slab_start + 128, 4 * granule);
-  ASSERT_EQ(heap.unused_slabs(), std::vector<Address>{slab_start + 128});
-  heap.remove_slab(slab_start + 128);
-  EXPECT_FALSE(heap.take(1, 1));
-  EXPECT_TRUE(heap.unused_slabs().empty());
-}
-
-TEST(Heap, RandomBlocksNeverOverlapAndMergeBackIntoTheWholeSlab) {
-  constexpr std::size_t size = std::size_t{1} << 20U;
-  Heap heap;
-  heap.add_slab(slab_start, size);
+TEST(Heap, RandomUseNeverOverlapsAndEndsWhole) {
+  constexpr std::size_t size = std::size_t{64} << 20U;
   std::mt19937 random{1};
-  std::vector<Extent> live;
-  for (int round = 0; round < 5000; ++round) {
-    const std::size_t alignment = std::size_t{1} << random() % 14;
-    const auto taken = random() % 2 == 0 ? heap.take(1 + random() % 20000, alignment) : std::nullopt;
-    if (taken) {
-      ASSERT_EQ(taken->start % alignment, 0U);
-      ASSERT_TRUE(taken->start >= slab_start && taken->start + taken->size <= slab_start + size);
-      ASSERT_TRUE(std::ranges::all_of(live, [&](const Extent& other) {
-        return other.start + other.size <= taken->start || taken->start + taken->size <= other.start;
-      }));
-      live.push_back(*taken);
-    } else if (!live.empty()) {
-      std::swap(live[random() % live.size()], live.back());
-      ASSERT_EQ(heap.give(live.back()), live.size() == 1);
-      live.pop_back();
+  Heap heap;
+  Stash stash;
+  heap.add_slab(slab_start, size, nullptr);
+  std::map<Address, Chunk*> taken;
+  const auto promote_oldest = [&] {
+    Chunk& oldest = *stash.oldest;
+    heap.take(oldest);
+    heap.give(oldest);
+  };
+  for (Position step = 1; step <= 20'000; ++step) {
+    const Request request{1 + random() % (std::size_t{2} << random() % 20), granule << random() % 3 * 3};
+    Chunk* first = step % 2 == 0 ? heap.ready().good_fit(request)
+                                 : Heap::find_run(stash, request, [](const Chunk&) { return true; });
+    if (first != nullptr) {
+      Chunk& chunk = heap.carve(*first, request);
+      ASSERT_EQ(chunk.start % request.alignment, 0U);
+      ASSERT_TRUE(chunk.fits(request));
+      ASSERT_EQ(heap.containing(chunk.start + random() % chunk.size), &chunk);
+      const auto placed = taken.emplace(chunk.start, &chunk).first;
+      ASSERT_TRUE(placed == taken.begin() || std::prev(placed)->second->end() <= chunk.start);
+      ASSERT_TRUE(std::next(placed) == taken.end() || chunk.end() <= std::next(placed)->first);
+    }
+    if (const auto victim = taken.lower_bound(slab_start + random() % size / 4);
+        victim != taken.end() && random() % 3 != 0) {
+      Heap::park(*taken.extract(victim).mapped(), stash, step);
+    }
+    if (stash.oldest != nullptr && random() % 2 == 0) promote_oldest();
+  }
+  for (const auto& [start, chunk] : taken) heap.give(*chunk);
+  while (stash.oldest != nullptr) promote_oldest();
+  EXPECT_TRUE(heap.is_unused());
+  EXPECT_EQ(take(heap, size)->start, slab_start);
+  EXPECT_EQ(heap.containing(slab_start + size), nullptr);
+}
+
+TEST(IndexSet, FindsTheFloorAsAnOrderedSetDoes) {
+  constexpr std::size_t limit = 300'000;
+  std::mt19937 random{2};
+  IndexSet set{limit};
+  std::set<std::size_t> model{0};
+  set.insert(0);
+  for (int step = 0; step < 5000; ++step) {
+    const std::size_t index = random() % limit;
+    const std::size_t floor = *std::prev(model.upper_bound(index));
+    ASSERT_EQ(set.floor(index), floor);
+    if (floor != 0 && step % 2 == 0) {
+      set.erase(floor);
+      model.erase(floor);
+    } else {
+      set.insert(index);
+      model.insert(index);
     }
   }
-  for (const Extent& extent : live) heap.give(extent);
-  EXPECT_TRUE(heap.take(size, 1));
 }
 
 }  // namespace

@@ -21,6 +21,14 @@ namespace detail {
 
 struct Access;
 
+/// Makes a handle as if it had been moved from, for the owners that may own nothing.
+struct Vacant {
+  template <class Public>
+  static Public make() noexcept {
+    return Public{Vacant{}};
+  }
+};
+
 /// What every public object is: a cheap, thread-safe, counted reference. Copies name the same object and
 /// compare equal. A moved-from handle may be assigned, compared or destroyed; any other use throws.
 template <class Object>
@@ -36,6 +44,9 @@ class Handle {
 
  private:
   friend struct Access;
+  friend struct Vacant;
+  explicit Handle(Vacant /*tag*/) noexcept {}
+
   std::shared_ptr<Object> object_;
 };
 

@@ -3,7 +3,7 @@
 #include "core/api/access.hpp"
 #include "core/context.hpp"
 #include "core/inventory.hpp"
-#include "core/pool.hpp"
+#include "core/pool/pool.hpp"
 
 #include <capstan/context.hpp>
 #include <capstan/device.hpp>
@@ -83,7 +83,7 @@ USMPool Device::default_pool(MemoryKind kind) const {
 
 void* Device::allocate_bytes(std::size_t bytes, MemoryKind kind, std::size_t alignment) const {
   return named("Device::allocate",
-               [&] { return unwrap(*this)->default_pool(kind)->allocate(bytes, alignment); });
+               [&] { return unwrap(*this)->default_pool(kind)->allocate(bytes, alignment, nullptr); });
 }
 
 void Device::finish() const {

@@ -2,7 +2,7 @@
 #include "core/api/access.hpp"
 #include "core/device.hpp"
 #include "core/log.hpp"
-#include "core/pool.hpp"
+#include "core/pool/pool.hpp"
 
 #include <capstan/allocation.hpp>
 #include <capstan/pointer_info.hpp>
@@ -10,14 +10,19 @@
 namespace capstan {
 
 void deallocate(void* pointer) {
-  named("deallocate", [&] { core::Pool::free(pointer, nullptr); });
+  if (pointer == nullptr) return;
+  named("deallocate", [&] {
+    const std::shared_ptr<core::Pool> pool = core::AddressMap::get().find_with_pool(pointer).pool;
+    if (pool == nullptr) core::refuse_unknown_free(pointer);
+    pool->free(pointer);
+  });
 }
 
 Result<PointerInfo> query_pointer(const void* pointer) {
-  const auto [block, pool] = core::AddressMap::get().find(pointer);
+  const auto [block, pool] = core::AddressMap::get().find_with_pool(pointer);
   if (block == nullptr)
     return core::error(Errc::invalid_pointer, "query_pointer: {} is not in a live allocation", pointer);
-  return PointerInfo{block->base, block->size, block->kind, wrap<Device>(pool->device().share()),
+  return PointerInfo{block->base, block->size(), block->kind, wrap<Device>(pool->device().share()),
                      wrap<USMPool>(pool)};
 }
 

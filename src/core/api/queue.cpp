@@ -116,8 +116,11 @@ bool Queue::query() const {
 }
 
 void Queue::finish() const {
-  // A callback may drop this very handle.
-  named("Queue::finish", [&] { unwrap(*this)->share()->finish(); });
+  named("Queue::finish", [&] {
+    const std::shared_ptr<core::Queue> queue =
+        unwrap(*this)->share();  // A callback may drop this very handle.
+    queue->finish(queue->begin_finish());
+  });
 }
 
 }  // namespace capstan

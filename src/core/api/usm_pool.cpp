@@ -1,16 +1,18 @@
 #include "core/api/access.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
-#include "core/pool.hpp"
+#include "core/log.hpp"
+#include "core/pool/pool.hpp"
 #include "core/queue.hpp"
 
+#include <capstan/temporary.hpp>
 #include <capstan/usm_pool.hpp>
 
 namespace capstan {
 namespace {
 
-const core::Queue& queue_for(const core::Pool& pool, const Queue& queue) {
-  const core::Queue& found = *unwrap(queue);
+[[gnu::always_inline]] inline core::Queue& queue_for(const core::Pool& pool, const Queue& queue) {
+  core::Queue& found = *unwrap(queue);
   if (&found.device()->context() != &pool.device().context()) {
     core::fail(Errc::invalid_argument, "the queue belongs to another context; use one of the pool's device");
   }
@@ -24,36 +26,50 @@ USMPool::USMPool(const Device& device, const PoolOptions& options)
 
 Device USMPool::device() const { return wrap<Device>(unwrap(*this)->device().share()); }
 
-MemoryKind USMPool::kind() const { return unwrap(*this)->options().kind; }
+MemoryKind USMPool::kind() const { return unwrap(*this)->kind(); }
+
+PoolOptions USMPool::options() const { return unwrap(*this)->options(); }
+
+void USMPool::set_release_threshold(std::size_t bytes) const { unwrap(*this)->set_release_threshold(bytes); }
+
+void USMPool::set_reuse(const ReusePolicy& policy) const { unwrap(*this)->set_reuse(policy); }
 
 PoolStats USMPool::stats() const { return unwrap(*this)->stats(); }
 
+void USMPool::reset_peaks() const { unwrap(*this)->reset_peaks(); }
+
 void* USMPool::allocate_bytes(std::size_t bytes, std::size_t alignment) const {
-  return named("USMPool::allocate", [&] { return unwrap(*this)->allocate(bytes, alignment); });
+  return named("USMPool::allocate", [&] { return unwrap(*this)->allocate(bytes, alignment, nullptr); });
 }
 
-// A block is reused only once its last use is known to be complete, so it is good at any point of any queue.
 void* USMPool::allocate_bytes(std::size_t bytes, const Queue& queue, std::size_t alignment) const {
-  named("USMPool::allocate", [&] { queue_for(*unwrap(*this), queue); });
-  return allocate_bytes(bytes, alignment);
+  return named("USMPool::allocate", [&] {
+    core::Pool& pool = *unwrap(*this);
+    return pool.allocate(bytes, alignment, &queue_for(pool, queue));
+  });
 }
 
 void USMPool::free(void* pointer) const {
-  named("USMPool::free", [&] { core::Pool::free(pointer, unwrap(*this).get()); });
+  named("USMPool::free", [&] { unwrap(*this)->free(pointer); });
 }
 
 void USMPool::free(void* pointer, const Queue& queue) const {
   named("USMPool::free", [&] {
-    const core::Pool& pool = *unwrap(*this);
-    core::Pool::free(pointer, &pool, queue_for(pool, queue).submitted());
+    core::Pool& pool = *unwrap(*this);
+    pool.free(pointer, queue_for(pool, queue));
   });
 }
 
 void USMPool::trim(std::size_t keep_bytes) const {
-  core::Pool& pool = *unwrap(*this);
-  pool.device().context().reclaimer().poll();
-  pool.trim(keep_bytes);
-  pool.device().context().reclaimer().sweep();
+  named("USMPool::trim", [&] { unwrap(*this)->trim(keep_bytes, backend::at_once); });
+}
+
+void detail::free_quietly(const USMPool& pool, void* pointer, const Queue& queue) noexcept {
+  try {
+    pool.free(pointer, queue);
+  } catch (const std::exception& error) {
+    core::log().error("a Temporary could not free its memory: {:?}", error.what());
+  }
 }
 
 }  // namespace capstan

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/seam.hpp"
-#include "core/heap.hpp"
+#include "core/address.hpp"
 #include "core/lock.hpp"
 
 #include <memory>
@@ -10,28 +10,39 @@
 namespace capstan::core {
 
 class Device;
+class Pool;
 
 /// One driver allocation, known to the address map and to its context's launches for as long as it exists.
 /// It is made and destroyed with no lock held.
 class Slab {
  public:
-  Slab(Device& device, std::size_t size, MemoryKind kind);
+  /// What a slab takes from the driver beyond its capacity: room to align its start and to pad its end.
+  static constexpr std::size_t overhead = 2 * default_alignment;
+
+  Slab(Pool& pool, std::size_t capacity);
   Slab(const Slab&) = delete;
   Slab& operator=(const Slab&) = delete;
 
   /// The driver gets the memory back at once, or in the first sweep after the launches that named it.
   ~Slab();
 
+  /// As the driver gave it.
   [[nodiscard]] std::byte* base() const noexcept { return static_cast<std::byte*>(memory_->base()); }
-  [[nodiscard]] Address start() const noexcept { return address_of(base()); }
-  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+  /// Where blocks may lie.
+  [[nodiscard]] Address start() const noexcept { return align_up(address_of(base()), default_alignment); }
+  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+
+  [[nodiscard]] std::byte* pointer_to(Address address) const noexcept {
+    return base() + (address - address_of(base()));
+  }
 
   /// Readies it for the commands of `user`, a device of its context that can reach or copy it.
   void lend_to(const Device& user);
 
  private:
   Device& device_;
-  std::size_t size_;
+  std::size_t capacity_;
   MemoryKind kind_;
   std::shared_ptr<backend::Memory> memory_;
   Mutex mutex_;

@@ -1,0 +1,44 @@
+#include "core/pool/freed_into.hpp"
+
+#include "core/pool/pool.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace capstan::core {
+
+bool FreedInto::add(Pool& pool, const std::weak_ptr<Pool>& owner) {
+  const Lock lock{mutex_};
+  if (!is_closed_) entries_.push_back({&pool, owner});
+  return !is_closed_;
+}
+
+// From the back, which is where `clean_up` works.
+void FreedInto::remove(const Pool& pool) noexcept {
+  const Lock lock{mutex_};
+  const auto found = std::find_if(entries_.rbegin(), entries_.rend(),
+                                  [&](const Entry& entry) { return entry.pool == &pool; });
+  if (found != entries_.rend()) entries_.erase(std::prev(found.base()));
+}
+
+void FreedInto::clean_up(const Timeline& timeline, std::uint64_t finish) {
+  // A copy, so that a second thread in `finish` visits them all too.
+  std::vector<Entry> entries;
+  {
+    const Lock lock{mutex_};
+    entries = entries_;
+  }
+  for (; !entries.empty(); entries.pop_back()) {
+    if (const std::shared_ptr<Pool> pool = entries.back().owner.lock()) pool->clean_up(timeline, finish);
+  }
+}
+
+void FreedInto::close(const Timeline& timeline) {
+  {
+    const Lock lock{mutex_};
+    is_closed_ = true;
+  }
+  clean_up(timeline, every_finish);
+}
+
+}  // namespace capstan::core

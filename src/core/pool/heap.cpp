@@ -1,0 +1,157 @@
+#include "core/pool/heap.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+namespace capstan::core {
+namespace {
+
+std::size_t granule_index(const Arena& arena, Address address) noexcept {
+  return (address - arena.start) / granule;
+}
+
+}  // namespace
+
+Chunk& Heap::add_slab(Address start, std::size_t size, const std::shared_ptr<Slab>& slab) {
+  table_.prepare();
+  Arena& arena = arenas_.emplace(start, Arena{start, size, slab, IndexSet{size / granule}}).first->second;
+  arena.chunk_starts.insert(0);
+  Chunk& whole = table_.add(start);
+  whole.size = size;
+  whole.stash = nullptr;
+  whole.arena = &arena;
+  whole.below = whole.above = nullptr;
+  reserved_ += size;
+  give(whole);
+  return whole;
+}
+
+std::vector<std::shared_ptr<Slab>> Heap::remove_unused(std::size_t keep_bytes) {
+  std::vector<std::shared_ptr<Slab>> removed;
+  for (auto next = arenas_.begin(); next != arenas_.end() && reserved_ > keep_bytes;) {
+    Chunk& first = *table_.find(next->first);
+    if (first.state != Chunk::State::ready || first.above != nullptr) {
+      ++next;
+      continue;
+    }
+    removed.push_back(std::move(next->second.slab));
+    reserved_ -= first.size;
+    take(first);
+    table_.erase(first);
+    next = arenas_.erase(next);
+  }
+  return removed;
+}
+
+Chunk& Heap::carve(Chunk& first, const Request& request) {
+  table_.prepare();
+  const Address start = align_up(first.start, request.alignment);
+  const Address end = std::min(start + request.padded(), first.arena->start + first.arena->size);
+  Chunk* chunk = &first;
+  while (chunk->end() <= start) chunk = chunk->above;
+  bins_of(*chunk).remove(*chunk);
+  if (chunk->start < start) {
+    Chunk& gap = *std::exchange(chunk, &split(*chunk, start));
+    bins_of(gap).insert(gap);
+  }
+  take_up_to(*chunk, end);
+  while (chunk->end() < end) {
+    bins_of(*chunk->above).remove(*chunk->above);
+    take_up_to(*chunk->above, end);
+    absorb_above(*chunk);
+  }
+  return *chunk;
+}
+
+/// Sets aside a free chunk that is in no bin, but for what lies past `end`.
+[[gnu::always_inline]] inline void Heap::take_up_to(Chunk& chunk, Address end) noexcept {
+  if (chunk.end() > end) bins_of(chunk).insert(split(chunk, end));
+  claim(chunk);
+}
+
+/// Splits a free chunk that is in no bin, and gives the upper part, which is in none either.
+[[gnu::always_inline]] inline Chunk& Heap::split(Chunk& chunk, Address at) noexcept {
+  Chunk& upper = table_.add(at);
+  upper.size = chunk.end() - at;
+  chunk.size -= upper.size;
+  upper.state = chunk.state;
+  upper.arena = chunk.arena;
+  upper.below = &chunk;
+  upper.above = std::exchange(chunk.above, &upper);
+  if (upper.above != nullptr) upper.above->below = &upper;
+  upper.arena->chunk_starts.insert(granule_index(*upper.arena, at));
+  upper.stash = nullptr;
+  if (chunk.stash != nullptr) {
+    upper.position = chunk.position;
+    upper.finishes = chunk.finishes;
+    chunk.stash->link(upper, &chunk);
+  }
+  return upper;
+}
+
+[[gnu::always_inline]] inline void Heap::absorb_above(Chunk& chunk) noexcept {
+  Chunk& upper = *chunk.above;
+  chunk.size += upper.size;
+  chunk.above = upper.above;
+  if (chunk.above != nullptr) chunk.above->below = &chunk;
+  chunk.arena->chunk_starts.erase(granule_index(*chunk.arena, upper.start));
+  table_.erase(upper);
+}
+
+void Heap::give(Chunk& chunk) noexcept {
+  const auto is_ready = [](const Chunk* other) {
+    return other != nullptr && other->state == Chunk::State::ready;
+  };
+  ready_bytes_ += chunk.size;
+  chunk.state = Chunk::State::ready;
+  if (is_ready(chunk.above)) {
+    ready_.remove(*chunk.above);
+    absorb_above(chunk);
+  }
+  Chunk* merged = &chunk;
+  if (is_ready(chunk.below)) {
+    merged = chunk.below;
+    ready_.remove(*merged);
+    absorb_above(*merged);
+  }
+  ready_.insert(*merged);
+}
+
+Chunk* Heap::find_run(const Stash& stash, const Request& request,
+                      const std::function<bool(const Chunk&)>& usable) {
+  constexpr std::size_t enough = 256;  // Having looked at this many, any run will do.
+  const auto joins = [&](const Chunk* chunk) {
+    return chunk != nullptr && (chunk->state == Chunk::State::ready || (chunk->is_free() && usable(*chunk)));
+  };
+  Chunk* best = nullptr;
+  std::size_t best_size = 0;
+  std::size_t seen = 0;
+  for (Chunk* chunk = stash.oldest; chunk != nullptr && (best == nullptr || ++seen < enough);
+       chunk = chunk->newer) {
+    if (!usable(*chunk)) break;  // Nor are the newer ones.
+    // Each run is measured once, from its lowest chunk of this stash.
+    Chunk* first = chunk;
+    while (joins(first->below) && first->below->stash != &stash) first = first->below;
+    if (joins(first->below)) continue;
+    const Chunk* last = chunk;
+    while (joins(last->above)) last = last->above;
+    if (!last->ends_room_for(request, first->start)) continue;
+    if (const std::size_t size = last->end() - first->start; best == nullptr || size < best_size) {
+      best = first;
+      best_size = size;
+    }
+  }
+  return best;
+}
+
+Chunk* Heap::containing(Address address) const noexcept {
+  if (Chunk* const exact = table_.find(address)) return exact;
+  const auto after = arenas_.upper_bound(address);
+  if (after == arenas_.begin()) return nullptr;
+  const Arena& arena = std::prev(after)->second;
+  if (address - arena.start >= arena.size) return nullptr;
+  return table_.find(arena.start + arena.chunk_starts.floor(granule_index(arena, address)) * granule);
+}
+
+}  // namespace capstan::core

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "core/pool/bins.hpp"
+#include "core/pool/chunk.hpp"
+#include "core/pool/chunk_table.hpp"
+#include "core/pool/index_set.hpp"
+#include "core/pool/stash.hpp"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace capstan::core {
+
+/// The part of a slab that a heap divides.
+struct Arena {
+  Address start;
+  std::size_t size;
+  std::shared_ptr<Slab> slab;
+  IndexSet chunk_starts;  ///< In granules from `start`.
+};
+
+/// Divides slabs into chunks, and merges them again. It never touches the memory, and knows nothing of
+/// queues. Taking and giving are O(1). Not thread-safe.
+class Heap {
+ public:
+  /// Adds one ready chunk. `start` and `size` are multiples of `granule`.
+  Chunk& add_slab(Address start, std::size_t size, const std::shared_ptr<Slab>& slab);
+
+  /// Removes wholly ready slabs until no more than `keep_bytes` are left, and returns them.
+  std::vector<std::shared_ptr<Slab>> remove_unused(std::size_t keep_bytes);
+
+  [[nodiscard]] std::size_t reserved() const noexcept { return reserved_; }
+
+  /// Whether every chunk is ready.
+  [[nodiscard]] bool is_unused() const noexcept { return ready_bytes_ == reserved_; }
+
+  [[nodiscard]] const Bins& ready() const noexcept { return ready_; }
+
+  /// Cuts the request from the free chunks that begin with `first`, and sets it aside. What is left of them
+  /// keeps its state.
+  Chunk& carve(Chunk& first, const Request& request);
+
+  /// Sets aside a whole free chunk.
+  void take(Chunk& chunk) noexcept {
+    bins_of(chunk).remove(chunk);
+    claim(chunk);
+  }
+
+  /// Makes a chunk that is not free pending. Positions must not decrease within a stash.
+  static void park(Chunk& chunk, Stash& stash, Position position) noexcept {
+    chunk.state = Chunk::State::pending;
+    chunk.position = position;
+    stash.link(chunk, stash.newest);
+    stash.bins.insert(chunk);
+  }
+
+  /// Makes a chunk that is not free ready, and merges it with its neighbours.
+  void give(Chunk& chunk) noexcept;
+
+  /// The first chunk of a short run of adjacent ones that holds the request. Each is ready or `usable`, and
+  /// one is in `stash`. Null if there is none.
+  [[nodiscard]] static Chunk* find_run(const Stash& stash, const Request& request,
+                                       const std::function<bool(const Chunk&)>& usable);
+
+  [[nodiscard]] Chunk* starting_at(Address address) const noexcept { return table_.find(address); }
+
+  /// Null outside the slabs.
+  [[nodiscard]] Chunk* containing(Address address) const noexcept;
+
+ private:
+  Bins& bins_of(const Chunk& chunk) noexcept { return chunk.stash != nullptr ? chunk.stash->bins : ready_; }
+
+  /// For a free chunk that is in no bin.
+  void claim(Chunk& chunk) noexcept {
+    if (chunk.stash != nullptr) {
+      chunk.stash->unlink(chunk);
+    } else {
+      ready_bytes_ -= chunk.size;
+    }
+    chunk.state = Chunk::State::aside;
+  }
+
+  Chunk& split(Chunk& chunk, Address at) noexcept;
+  void take_up_to(Chunk& chunk, Address end) noexcept;
+  void absorb_above(Chunk& chunk) noexcept;
+
+  ChunkTable table_;
+  std::size_t reserved_ = 0;
+  std::size_t ready_bytes_ = 0;
+  std::map<Address, Arena> arenas_;
+  Bins ready_;
+};
+
+}  // namespace capstan::core

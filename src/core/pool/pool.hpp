@@ -1,0 +1,137 @@
+#pragma once
+
+#include "core/block.hpp"
+#include "core/clock.hpp"
+#include "core/lock.hpp"
+#include "core/pool/heap.hpp"
+
+#include <capstan/usm_pool.hpp>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace capstan::core {
+
+class Device;
+class Queue;
+
+/// Throws `Errc::invalid_argument` for a value that is no enumerator.
+void check_kind(MemoryKind kind);
+
+/// Throws `Errc::invalid_pointer` for a free of what is in no live block.
+[[noreturn]] void refuse_unknown_free(const void* pointer);
+
+/// Carves blocks of one kind out of slabs, and decides who may have a freed one when.
+///
+/// A block that is freed in queue order waits in that queue's `Stash`, with its position. It becomes ready
+/// for all when the position is known to have passed. While any chunk is not ready, the pool owns itself.
+///
+/// On a coarse-grain device, host and shared pools are *tracked*: each block has a `Region`. A pending chunk
+/// keeps its region, and so is reused only whole; making it ready takes driver calls, outside the lock.
+class Pool {
+ public:
+  /// A pool that owns its device.
+  static std::shared_ptr<Pool> make(std::shared_ptr<Device> device, const PoolOptions& options);
+
+  /// A pool that its device owns.
+  static std::unique_ptr<Pool> make_default(Device& device, MemoryKind kind);
+
+  ~Pool();
+
+  [[nodiscard]] Device& device() const noexcept { return device_; }
+  [[nodiscard]] MemoryKind kind() const noexcept { return options_.kind; }
+  [[nodiscard]] PoolOptions options() const;
+  void set_release_threshold(std::size_t bytes);
+  void set_reuse(const ReusePolicy& policy);
+  [[nodiscard]] PoolStats stats() const;
+  void reset_peaks();
+
+  /// For what is ordered after this point of `queue`, or with no queue for anyone.
+  void* allocate(std::size_t bytes, std::size_t alignment, Queue* queue);
+
+  /// Frees a block whose uses are all before this point of `queue`.
+  void free(const void* pointer, const Queue& queue);
+
+  /// Frees a block whose uses are all among what has been submitted to its context so far.
+  void free(const void* pointer);
+
+  /// The live block that contains `pointer`, or null. With a block, `owner` receives the pool.
+  BlockPtr find(const void* pointer, std::shared_ptr<Pool>* owner);
+
+  /// Makes ready what `timeline` freed before that finish began and has completed, and applies the threshold.
+  void clean_up(const Timeline& timeline, std::uint64_t finish);
+
+  /// Finds out by the deadline which frees are complete, and then returns unused slabs until no more than
+  /// `keep_bytes` is reserved. It waits for no callback or user event.
+  void trim(std::size_t keep_bytes, Deadline deadline);
+
+ private:
+  struct Leftovers;
+  using Usable = std::function<bool(const Chunk&)>;
+
+  Pool(Device& device, const PoolOptions& options);
+  void introduce(const std::shared_ptr<Pool>& self);
+
+  // Allocating.
+  [[noreturn]] void refuse(std::size_t bytes, std::size_t alignment) const;
+  void* allocate_slowly(const Request& request, Queue* queue);
+  void* reuse(const Request& request, Queue* queue);
+  void* reuse_by_waiting(const Request& request, Queue& queue);
+  void reserve(std::size_t bytes);
+  void* grow(const Request& request);
+  std::shared_ptr<Slab> make_slab(std::size_t capacity);
+  void* claim(const Request& request, const std::function<Chunk*()>& choose);
+  bool make_coherent(Chunk& chunk, const Point& freed_at);
+
+  // Freeing.
+  [[noreturn]] void refuse_free(const void* pointer) const;
+  void catch_up(Deadline deadline);
+  void promote_complete();
+  void recycle_after(Clock clock, Chunk& chunk);
+  void recycle(Chunk& chunk);
+  void release_unused(std::size_t keep_bytes);
+  void apply_threshold();
+  void apply_threshold_soon();
+
+  // These need `mutex_`.
+  Chunk* take_at_once(const Request& request, const Timeline* timeline);
+  [[nodiscard]] Chunk* search(const Request& request, const Usable& usable) const;
+  Chunk& add_slab(const std::shared_ptr<Slab>& slab);
+  void* hand_out(Chunk& chunk, std::size_t bytes) noexcept;
+  [[nodiscard]] BlockPtr make_block(const Chunk& chunk, RegionPtr region) const;
+  [[nodiscard]] Chunk* live_at(const void* pointer) const noexcept;
+  void take_back(Chunk& chunk) noexcept;
+  void park(Chunk& chunk, Stash& stash) noexcept;
+  [[nodiscard]] Stash* stash_of(const Timeline* timeline) const noexcept {
+    for (const std::unique_ptr<Stash>& stash : stashes_) {
+      if (stash->timeline.get() == timeline) return stash.get();
+    }
+    return nullptr;
+  }
+  Stash* open_stash(const std::shared_ptr<Timeline>& timeline);
+  void promote(Stash& stash, std::uint64_t finish, std::vector<Chunk*>* tracked);
+
+  std::shared_ptr<Device> owned_device_;
+  Device& device_;
+  const bool is_tracked_;
+  const std::size_t largest_block_;
+  std::weak_ptr<Pool> self_;
+
+  mutable LaunchMutex mutex_{Rank::pool};
+  std::shared_ptr<Pool> pin_;                    ///< This pool, while any chunk is not ready.
+  std::vector<std::unique_ptr<Stash>> stashes_;  ///< Each is listed in its timeline's `FreedInto`.
+  std::unique_ptr<Stash> spare_stash_;
+  PoolStats stats_;  ///< But for `reserved_bytes`, which the heap has.
+  bool awaits_trim_ = false;
+  PoolOptions options_;  ///< Only the threshold and the reuse policy change.
+  Heap heap_;
+};
+
+/// What a change under the pool's lock leaves to be done after it.
+struct Pool::Leftovers {
+  std::shared_ptr<Pool> pin;
+  std::vector<Chunk*> tracked;  ///< Set aside, to be recycled.
+};
+
+}  // namespace capstan::core
