@@ -5,11 +5,18 @@ find_package(OpenCL REQUIRED)
 add_library(capstan_benchmark_cases STATIC
   cases/capstan_sides.cpp
   cases/cases.cpp
+  cases/pool/allocation_sides.cpp
+  cases/pool/launch_sides.cpp
+  cases/pool/trace.cpp
+  cases/pool_cases.cpp
+  cases/queue_cases.cpp
   cases/workload.cpp
   harness/measure.cpp
   harness/report.cpp
   raw/buffer.cpp
   raw/callback_sides.cpp
+  raw/cuda/runtime.cpp
+  raw/cuda/sides.cpp
   raw/launch_sides.cpp
   raw/launcher.cpp
   raw/session.cpp)
@@ -18,7 +25,7 @@ target_include_directories(capstan_benchmark_cases PUBLIC ${CMAKE_CURRENT_SOURCE
 target_compile_definitions(capstan_benchmark_cases PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(capstan_benchmark_cases
   PUBLIC Capstan::capstan
-  PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads)
+  PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 capstan_add_kernels(capstan_benchmark_cases FILES cases/add_ticket.cl)
 
 find_library(CAPSTAN_LEVEL_ZERO_LOADER ze_loader)

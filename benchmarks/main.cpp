@@ -13,6 +13,7 @@
 #include <iostream>
 #include <stdexcept>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace {
@@ -47,10 +48,13 @@ std::vector<Case> select_cases(std::vector<Case> cases, const std::vector<std::s
 Row run_case(const Case& benchmark, const Effort& effort) {
   std::cerr << "Running " << benchmark.name << '\n';
   try {
+    if (benchmark.measure_footprint) return {benchmark, benchmark.measure_footprint()};
     return {benchmark, measure(benchmark, effort)};
+  } catch (const Unavailable& reason) {
+    return {benchmark, LeftOut{reason.what()}};
   } catch (const std::exception& error) {
     std::cerr << benchmark.name << " failed: " << error.what() << '\n';
-    return {benchmark, std::nullopt};
+    return {benchmark, Failed{}};
   }
 }
 
@@ -65,8 +69,8 @@ int run(const Options& options) {
   rows.reserve(cases.size());
   for (const Case& each : cases) rows.push_back(run_case(each, options.effort));
   std::cout << describe(device) << "\n\n" << markdown_table(rows) << std::flush;
-  const bool all_ran = std::ranges::all_of(rows, [](const Row& row) { return row.measurement.has_value(); });
-  return all_ran ? EXIT_SUCCESS : EXIT_FAILURE;
+  const auto has_failed = [](const Row& row) { return std::holds_alternative<Failed>(row.outcome); };
+  return std::ranges::any_of(rows, has_failed) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 }  // namespace

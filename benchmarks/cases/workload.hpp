@@ -15,6 +15,7 @@ using Word = std::uint32_t;
 /// The program in add_ticket.cl.
 const EmbeddedProgram& ticket_program();
 inline constexpr const char* kernel_name = "add_ticket";
+inline constexpr const char* scratch_kernel_name = "add_ticket_through";
 
 /// The size of every allocation. A counter is the first word of one.
 inline constexpr std::size_t allocation_bytes = 4096;

@@ -6,19 +6,38 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 namespace capstan::bench {
 
-/// An operation done in two ways. It takes no resources until its sides are made.
+/// The memory that a workload took, and the least that could have served it.
+struct Footprint {
+  std::size_t taken_bytes = 0;
+  std::size_t needed_bytes = 0;
+
+  [[nodiscard]] double ratio() const {
+    return static_cast<double>(taken_bytes) / static_cast<double>(needed_bytes);
+  }
+};
+
+/// Thrown by a side that needs something that this machine lacks. Its case is left out, and has not failed.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// An operation done in two ways, or a footprint. It takes no resources until it is measured.
 struct Case {
   std::string name;         ///< What filters match, such as "launch/any".
   std::string description;  ///< The operation and its baseline, in words.
-  std::function<SidePtr()> make_subject;
-  std::function<SidePtr()> make_baseline;
+  std::function<SidePtr()> make_subject{};
+  std::function<SidePtr()> make_baseline{};
   std::optional<double> target{};      ///< The largest good ratio of subject to baseline, on this device.
   std::optional<std::size_t> batch{};  ///< Operations in a batch, if the case dictates it.
   std::optional<std::chrono::nanoseconds> allowance{};  ///< A target as the most time to add to the baseline.
+  std::optional<std::chrono::nanoseconds> limit{};  ///< A target as the most time for the subject to take.
+  std::function<Footprint()> measure_footprint{};  ///< In place of the sides. `target` is then for its ratio.
 };
 
 }  // namespace capstan::bench

@@ -83,8 +83,8 @@ Measurement measure(const Case& benchmark, const Effort& effort) {
     baseline->verify();
   }
 
-  return {.subject = Seconds{estimate_median(std::move(subject_times)).median},
-          .baseline = Seconds{estimate_median(std::move(baseline_times)).median},
+  return {.subject = estimate_median(std::move(subject_times)),
+          .baseline = estimate_median(std::move(baseline_times)),
           .ratio = estimate_median(ratios),
           .excess = estimate_median(std::move(excesses)),
           .pairs = ratios.size(),

@@ -25,8 +25,8 @@ struct Estimate {
 
 /// What a case measured. Times are medians of the wall time per operation, until complete.
 struct Measurement {
-  Seconds subject{};
-  Seconds baseline{};
+  Estimate subject;  ///< In seconds.
+  Estimate baseline;
   Estimate ratio;   ///< Of subject to baseline within each pair, so not quite the ratio of the two times.
   Estimate excess;  ///< The same for the difference, in seconds.
   std::size_t pairs = 0;

@@ -5,16 +5,22 @@
 
 #include <capstan/device.hpp>
 
-#include <optional>
 #include <span>
 #include <string>
+#include <variant>
 
 namespace capstan::bench {
+
+struct Failed {};
+
+struct LeftOut {
+  std::string reason;
+};
 
 /// A case and how it went.
 struct Row {
   Case benchmark;
-  std::optional<Measurement> measurement;  ///< None if the case failed.
+  std::variant<Failed, LeftOut, Measurement, Footprint> outcome;
 };
 
 /// One line that names the device, its driver and its memory model.

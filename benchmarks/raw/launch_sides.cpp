@@ -35,6 +35,25 @@ class Launch final : public Side {
   LaunchOptions options_;
 };
 
+class LaunchWithTemporary final : public Side {
+ public:
+  explicit LaunchWithTemporary(const Device& device)
+      : launcher_{device, MemoryKind::device, 1, scratch_kernel_name} {}
+
+  void run(std::size_t operations) override {
+    for (std::size_t done = 0; done < operations; ++done) {
+      const Buffer scratch{launcher_.session(), MemoryKind::device};  // Its destructor finishes the queue.
+      launcher_.bind_scratch(scratch);
+      launcher_.launch();
+    }
+  }
+
+  void verify() override { launcher_.verify(); }
+
+ private:
+  Launcher launcher_;
+};
+
 class LaunchAndRead final : public Side {
  public:
   LaunchAndRead(const Device& device, std::size_t allocations, MapFor map_for)
@@ -74,6 +93,8 @@ SidePtr launch_with_event(const Device& device) {
 SidePtr launch_and_finish(const Device& device) {
   return std::make_unique<Launch>(device, LaunchOptions{.finish_each = true});
 }
+
+SidePtr launch_with_temporary(const Device& device) { return std::make_unique<LaunchWithTemporary>(device); }
 
 SidePtr launch_declaring(const Device& device, std::size_t allocations) {
   return std::make_unique<Launch>(device, LaunchOptions{.allocations = allocations});

@@ -5,19 +5,19 @@
 namespace capstan::bench::raw {
 namespace {
 
-OwnedKernel build_kernel(const Session& session) {
+OwnedKernel build_kernel(const Session& session, const char* name) {
   const char* text = ticket_program().source.data();
   const std::size_t length = ticket_program().source.size();
   const OwnedProgram program{
       create("clCreateProgramWithSource", clCreateProgramWithSource, session.context(), 1U, &text, &length)};
   check("clBuildProgram", clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr));
-  return OwnedKernel{create("clCreateKernel", clCreateKernel, program.get(), kernel_name)};
+  return OwnedKernel{create("clCreateKernel", clCreateKernel, program.get(), name)};
 }
 
 }  // namespace
 
-Launcher::Launcher(const Device& device, MemoryKind kind, std::size_t counters)
-    : session_{device}, kernel_{build_kernel(session_)}, ledger_{counters} {
+Launcher::Launcher(const Device& device, MemoryKind kind, std::size_t counters, const char* kernel)
+    : session_{device}, kernel_{build_kernel(session_, kernel)}, ledger_{counters} {
   for (std::size_t index = 0; index < counters; ++index) counters_.emplace_back(session_, kind).store(0);
 }
 
@@ -54,11 +54,15 @@ void Launcher::verify() {
 }
 
 void Launcher::bind(std::size_t index) {
+  set_pointer(0, counters_[index]);
+  bound_ = index;
+}
+
+void Launcher::set_pointer(cl_uint argument, const Buffer& buffer) {
   const auto& usm = session_.usm();
   const auto set_argument = usm ? usm->set_argument : clSetKernelArgSVMPointer;
   check(usm ? "clSetKernelArgMemPointerINTEL" : "clSetKernelArgSVMPointer",
-        set_argument(kernel_.get(), 0, counters_[index].data()));
-  bound_ = index;
+        set_argument(kernel_.get(), argument, buffer.data()));
 }
 
 }  // namespace capstan::bench::raw

@@ -13,13 +13,16 @@ namespace capstan::bench::raw {
 /// A session, the kernel, and the counters that it adds to.
 class Launcher {
  public:
-  Launcher(const Device& device, MemoryKind kind, std::size_t counters = 1);
+  Launcher(const Device& device, MemoryKind kind, std::size_t counters = 1, const char* kernel = kernel_name);
 
   [[nodiscard]] const Session& session() const { return session_; }
   [[nodiscard]] Buffer& counter(std::size_t index = 0) { return counters_[index]; }
 
   /// Makes this many more device allocations, and declares that the kernel may reach them all.
   void declare_bystanders(std::size_t count);
+
+  /// Sets the last argument of the kernel named `scratch_kernel_name`.
+  void bind_scratch(const Buffer& scratch) { set_pointer(2, scratch); }
 
   /// Returns the launch's ticket.
   Word launch(std::size_t index = 0, const Sync& sync = {});
@@ -32,6 +35,7 @@ class Launcher {
 
  private:
   void bind(std::size_t index);
+  void set_pointer(cl_uint argument, const Buffer& buffer);
 
   Session session_;
   std::deque<Buffer> counters_;

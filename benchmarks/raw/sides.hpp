@@ -18,6 +18,9 @@ SidePtr launch(const Device& device);
 SidePtr launch_with_event(const Device& device);
 SidePtr launch_and_finish(const Device& device);
 
+/// A driver allocation, a launch that uses it, `clFinish`, and a free.
+SidePtr launch_with_temporary(const Device& device);
+
 /// A launch of a kernel to which this many separate device allocations have been declared, once.
 SidePtr launch_declaring(const Device& device, std::size_t allocations);
 

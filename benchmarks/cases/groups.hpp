@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cases/cases.hpp"
+
+#include <vector>
+
+// The groups that `make_cases` puts together.
+namespace capstan::bench {
+
+/// Launches, callbacks and reads.
+void add_queue_cases(std::vector<Case>& cases, const Device& device, const CaseOptions& options);
+
+void add_pool_cases(std::vector<Case>& cases, const Device& device, const CaseOptions& options);
+
+inline bool is_nvidia(const Device& device) { return device.properties().vendor_id == 0x10de; }
+
+}  // namespace capstan::bench
