@@ -31,11 +31,11 @@ Solution solve(const cs::Device& device, Grid grid, int steps) {
   const cs::Queue queue{device};
   const cs::Kernel diffuse = cs::Program::from_embedded(device, kernels::heat).kernel("diffuse");
 
-  // The plate stays on the device. Each step reads one copy and writes the other.
+  // The plate stays on the device. Its pool gives the memory back to the driver when the run is over.
+  const cs::USMPool pool{device, {.name = "plate"}};
+  const cs::USMPool host_pool = device.default_pool(cs::MemoryKind::host);
   const std::size_t count = grid.cells.size();
-  cs::Allocation<float> current = device.allocate<float>(count);
-  cs::Allocation<float> next = device.allocate<float>(count);
-  const cs::Allocation<float> probe = device.allocate<float>(1, cs::MemoryKind::host);
+  cs::Temporary<float> current{pool, count, queue};
   queue.copy(current.data(), grid.cells.data(), count);
   queue.finish();
 
@@ -43,13 +43,15 @@ Solution solve(const cs::Device& device, Grid grid, int steps) {
   // nothing but its arguments, so no other memory has to move for it.
   const cs::LaunchConfig config{.global = {round_up(grid.width, 32), round_up(grid.height, 8)},
                                 .reach = cs::Reach::arguments};
-  const auto launch = [&] {
-    queue.launch(diffuse, config, next, current, static_cast<int>(grid.width), static_cast<int>(grid.height),
+  const auto diffused = [&](const cs::Temporary<float>& plate) {
+    cs::Temporary<float> next{pool, count, queue};
+    queue.launch(diffuse, config, next, plate, static_cast<int>(grid.width), static_cast<int>(grid.height),
                  diffusivity);
+    return next;
   };
 
-  // Some drivers compile at the first launch, which should not be timed.
-  launch();
+  // The pool grows at the first step, and some drivers compile then. Neither should be timed.
+  diffused(current).reset();
   queue.finish();
 
   const auto start = std::chrono::steady_clock::now();
@@ -57,11 +59,13 @@ Solution solve(const cs::Device& device, Grid grid, int steps) {
   const int steps_per_report = (steps + 9) / 10;
   cs::Event previous_batch;
   for (int step = 1; step <= steps; ++step) {
-    launch();
-    std::swap(current, next);
+    // This frees the old plate in queue order, behind the kernel that reads it. The next step gets that
+    // memory without a wait, so two plates serve however far the host runs ahead.
+    current = diffused(current);
 
-    // The callback runs in queue order: after the copy, and before the next one overwrites the probe.
+    // The callback runs in queue order too: after the copy, and before the probe's free takes effect.
     if (step % steps_per_report == 0 || step == steps) {
+      const cs::Temporary<float> probe{host_pool, 1, queue};
       queue.copy(probe.data(), current.data() + centre, 1);
       queue.callback([step, steps, value = probe.data()] { print_progress(step, steps, *value); });
     }
