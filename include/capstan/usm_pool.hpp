@@ -34,8 +34,9 @@ struct PoolOptions {
   std::size_t release_threshold = unlimited;
   /// Reserved when the pool is made, and trimmed like any other slab.
   std::size_t initial_reserve = 0;
-  /// The most to reserve. A block takes the next multiple of `default_alignment` above its size, unless it
-  /// ends its slab, so one block can have all of this and several a little less.
+  /// The most to reserve, rounded up to a multiple of `default_alignment`. A block takes the next such
+  /// multiple above its size, unless it ends its slab, so one block can have all of this and several a little
+  /// less.
   std::size_t max_size = unlimited;
   ReusePolicy reuse{};
   std::string name{};  ///< For messages and traces. By default "pool" and a number.
@@ -43,7 +44,7 @@ struct PoolOptions {
 
 /// What a pool holds.
 struct PoolStats {
-  std::size_t reserved_bytes = 0;       ///< In slabs taken from the driver.
+  std::size_t reserved_bytes = 0;       ///< In slabs. The driver gives 512 bytes more for each, as padding.
   std::size_t used_bytes = 0;           ///< Asked for and not yet freed.
   std::size_t peak_reserved_bytes = 0;  ///< Since the pool was made, or since `reset_peaks`.
   std::size_t peak_used_bytes = 0;

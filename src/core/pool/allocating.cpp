@@ -102,10 +102,8 @@ void Pool::refuse(std::size_t bytes, std::size_t alignment) const {
     void* const found = reuse(request, queue);
     return found != nullptr ? found : grow(request);
   };
-  const auto is_at_limit = [&] {
-    return least_capacity(request) > options_.max_size - stats().reserved_bytes;
-  };
-  if (least_capacity(request) <= options_.max_size) {
+  const auto is_at_limit = [&] { return least_capacity(request) > limit_ - stats().reserved_bytes; };
+  if (least_capacity(request) <= limit_) {
     catch_up(backend::forever);
     promote_complete();
     if (void* found = reuse(request, queue)) return found;
@@ -253,7 +251,7 @@ void* Pool::grow(const Request& request) {
 
   for (;;) {
     const std::size_t reserved = stats().reserved_bytes;
-    const std::size_t room = std::min((options_.max_size - reserved) / granule * granule, largest_block_);
+    const std::size_t room = std::min(limit_ - reserved, largest_block_);
     if (least > room) return nullptr;
     const std::size_t preferred = std::clamp(next_capacity(reserved), least, room);
     std::shared_ptr<Slab> slab = make_slab(preferred);
@@ -263,8 +261,7 @@ void* Pool::grow(const Request& request) {
     // It is added and carved under one lock, so that no other thread takes it first. Another may have grown
     // the pool to its limit meanwhile, and then its slab may serve.
     void* const found = claim(request, [&] {
-      return slab->capacity() <= options_.max_size - heap_.reserved() ? &add_slab(slab)
-                                                                      : heap_.ready().any_fit(request);
+      return slab->capacity() <= limit_ - heap_.reserved() ? &add_slab(slab) : heap_.ready().any_fit(request);
     });
     if (found != nullptr) return found;
   }

@@ -22,11 +22,9 @@ void check_kind(MemoryKind kind) {
 
 std::shared_ptr<Pool> Pool::make(std::shared_ptr<Device> device, const PoolOptions& options) {
   check_kind(options.kind);
-  if (align_up(options.initial_reserve, granule) > options.max_size ||
-      options.initial_reserve > options.max_size) {
-    fail(Errc::invalid_argument,
-         "the initial reserve of {} bytes, in multiples of {}, is over the maximum size of {}",
-         options.initial_reserve, granule, options.max_size);
+  if (options.initial_reserve > options.max_size) {
+    fail(Errc::invalid_argument, "the initial reserve of {} bytes is over the maximum size of {}",
+         options.initial_reserve, options.max_size);
   }
   if (const std::uint64_t all = device->info().properties.global_memory_bytes;
       options.kind == MemoryKind::device && options.initial_reserve > all) {
@@ -55,6 +53,7 @@ Pool::Pool(Device& device, const PoolOptions& options)
                   device.info().capabilities.memory_model == MemoryModel::coarse_grain_svm},
       largest_block_{
           std::min<std::size_t>(device.info().properties.max_allocation_bytes, Bins::size_limit / 2)},
+      limit_{align_up(std::min(options.max_size, PoolOptions::unlimited / 2), granule)},
       options_{options} {}
 
 void Pool::introduce(const std::shared_ptr<Pool>& self) {

@@ -116,6 +116,7 @@ class Pool {
   Device& device_;
   const bool is_tracked_;
   const std::size_t largest_block_;
+  const std::size_t limit_;  ///< `max_size` in whole granules.
   std::weak_ptr<Pool> self_;
 
   mutable LaunchMutex mutex_{Rank::pool};
