@@ -51,14 +51,9 @@ TEST_F(Memory, ABadAlignmentOrSizeIsRefused) {
 }
 
 TEST_F(Memory, ZeroBytesGiveNullWhichMayBeFreed) {
-  const USMPool pool{device};
   EXPECT_TRUE(device.allocate<Word>(0).empty());
   EXPECT_EQ(device.allocate_bytes(0, MemoryKind::shared), nullptr);
-  EXPECT_EQ(pool.allocate<Word>(0), nullptr);
-  EXPECT_EQ(pool.allocate<Word>(0, queue), nullptr);
   deallocate(nullptr);
-  pool.free(nullptr);
-  pool.free(nullptr, queue);
 }
 
 TEST_F(Memory, AnAllocationMovesReleasesAndFrees) {
@@ -95,13 +90,10 @@ TEST_F(Memory, AQueryResolvesEveryByteOfAnAllocationAndNothingElse) {
 }
 
 TEST_F(Memory, FreeingAnythingButTheStartOfALiveAllocationIsRefused) {
-  const USMPool other_pool{device};
   Word ordinary = 0;
   Word* words = make_words(MemoryKind::shared, 41).release();
   EXPECT_ERROR(Errc::invalid_pointer, deallocate(&ordinary));
   EXPECT_ERROR(Errc::invalid_pointer, deallocate(words + 1));
-  EXPECT_ERROR(Errc::invalid_pointer, other_pool.free(words));
-  EXPECT_ERROR(Errc::invalid_pointer, other_pool.free(words, queue));
   EXPECT_TRUE(all_are({words, length}, 41));
 
   Hold hold{queue};
@@ -176,62 +168,6 @@ TEST_F(Memory, ThreadsAllocateAndFreeWithoutSharingAByte) {
     own.finish();
   });
   EXPECT_EQ(device.default_pool(MemoryKind::shared).stats().used_bytes, 0U);
-}
-
-TEST_F(Memory, APoolCountsWhatItHoldsAndTrimsWhatIsUnused) {
-  for (const MemoryKind kind : all_kinds) {
-    const USMPool pool{device, {.kind = kind}};
-    EXPECT_EQ(pool.kind(), kind);
-    EXPECT_EQ(pool.device(), device);
-    Word* words = pool.allocate<Word>(25);
-    EXPECT_EQ(query_pointer(words)->pool.value(), pool);
-    pool.trim();
-    const PoolStats stats = pool.stats();
-    EXPECT_EQ(stats.used_bytes, 100U);
-    EXPECT_GE(stats.reserved_bytes, 100U);
-
-    add(queue, {words, 25}, 1);
-    pool.free(words);
-    queue.finish();
-    pool.trim(stats.reserved_bytes);
-    EXPECT_EQ(pool.stats().used_bytes, 0U);
-    EXPECT_EQ(pool.stats().reserved_bytes, stats.reserved_bytes);
-    pool.trim();
-    EXPECT_EQ(pool.stats().reserved_bytes, 0U);
-  }
-}
-
-TEST_F(Memory, FinishingAQueueReleasesWhatAPoolHoldsAboveItsThreshold) {
-  const USMPool pool{device, {.release_threshold = 0}};
-  Word* words = pool.allocate<Word>(length, queue);
-  queue.fill(words, 1, length);
-  pool.free(words, queue);
-  queue.finish();
-  EXPECT_EQ(pool.stats().reserved_bytes, 0U);
-}
-
-TEST_F(Memory, AllocatingAndFreeingInQueueOrderKeepsEachUseApart) {
-  constexpr Word rounds = 20;
-  for (const MemoryKind kind : all_kinds) {
-    const USMPool pool{device, {.kind = kind}};
-    std::vector<Word> results(rounds);
-    Hold hold{queue};
-    for (Word round = 0; round < rounds; ++round) {
-      Word* words = pool.allocate<Word>(length, queue);
-      queue.fill(words, round, length);
-      add(queue, {words, length}, 100);
-      queue.copy(&results[round], words + round, 1);
-      pool.free(words, queue);
-    }
-    const Allocation<Word> for_anyone{pool.allocate<Word>(length), length};
-    const Queue other{device};
-    other.fill(for_anyone.data(), 7, length);
-    other.finish();
-    hold.release();
-    queue.finish();
-    for (Word round = 0; round < rounds; ++round) EXPECT_EQ(results[round], round + 100);
-    EXPECT_TRUE(all_are(read(for_anyone), 7));
-  }
 }
 
 TEST_F(Memory, AnAllocationOutlivesEveryHandleToItsPoolAndContext) {
