@@ -51,23 +51,23 @@ backend::Context& Context::driver() {
 }
 
 void Context::add_timeline(const std::shared_ptr<Timeline>& timeline) {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   timelines_.insert(timeline);
 }
 
 void Context::remove_timeline(const std::shared_ptr<Timeline>& timeline) noexcept {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   timelines_.erase(timeline);
 }
 
 std::vector<std::shared_ptr<Timeline>> Context::timelines() const {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   return {timelines_.begin(), timelines_.end()};
 }
 
 Context::Busy Context::busy() const {
   Busy found;
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   for (const std::shared_ptr<Timeline>& timeline : timelines_) {
     if (timeline->submitted() <= timeline->completed()) continue;
     if (found.only != nullptr) return {.only = nullptr, .are_several = true};
@@ -78,7 +78,7 @@ Context::Busy Context::busy() const {
 
 Clock Context::snapshot(Position (Timeline::*counter)() const noexcept) const {
   Clock clock;
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   for (const std::shared_ptr<Timeline>& timeline : timelines_) {
     const Position position = (*timeline.*counter)();
     if (position > timeline->completed()) clock.add({timeline, position});

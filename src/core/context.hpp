@@ -66,7 +66,7 @@ class Context : public std::enable_shared_from_this<Context> {
   Coherence coherence_;
   Residency residency_;
   Reclaimer reclaimer_;
-  mutable Mutex mutex_;
+  mutable LaunchMutex mutex_;
   std::unordered_set<std::shared_ptr<Timeline>> timelines_;
   std::vector<std::unique_ptr<Device>> devices_;
 };

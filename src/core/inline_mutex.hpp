@@ -12,6 +12,20 @@ namespace capstan::core {
 /// `std::mutex` makes a library call of some thirty. It has no condition variable.
 class InlineMutex {
  public:
+  /// `std::lock_guard`, which compilers do not always inline.
+  class Guard {
+   public:
+    using mutex_type = InlineMutex;
+
+    [[gnu::always_inline]] explicit Guard(InlineMutex& mutex) noexcept : mutex_{mutex} { mutex_.lock(); }
+    Guard(const Guard&) = delete;
+    Guard& operator=(const Guard&) = delete;
+    [[gnu::always_inline]] ~Guard() { mutex_.unlock(); }
+
+   private:
+    InlineMutex& mutex_;
+  };
+
   [[gnu::always_inline]] void lock() noexcept {
     int expected = unlocked;
     if (!state_.compare_exchange_strong(expected, locked, std::memory_order_acquire)) sleep_until_held();

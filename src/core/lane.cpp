@@ -46,6 +46,15 @@ CompletionPtr Lane::first_ready() const {
   return entries_.empty() ? nullptr : entries_.front().step.ready;
 }
 
+Position Lane::unaided_until() const {
+  const Lock lock{mutex_};
+  for (const auto& [step, gate] : entries_) {
+    const Completion* const awaited = step.awaited.completion.get();
+    if (step.is_callback || (awaited != nullptr && !awaited->is_released())) return step.position - 1;
+  }
+  return entries_.empty() ? 0 : entries_.back().step.position;
+}
+
 CompletionPtr Lane::halt(const Error& reason, Deadline deadline) {
   timeline_->halt(reason);
   Lock lock{mutex_};

@@ -43,9 +43,16 @@ class Lane {
   /// Everything before the first step, if that is a host step.
   [[nodiscard]] CompletionPtr first_ready() const;
 
+  /// The last position before the first step that runs user code or waits for some. Steps up to it end
+  /// unaided.
+  [[nodiscard]] Position unaided_until() const;
+
   /// Starts no more steps, and gives the running one until the deadline. Returns a completion that covers the
   /// commands in front of any closed gate, or null if no gate is closed.
   CompletionPtr halt(const Error& reason, Deadline deadline);
+
+  /// Whether the calling thread is working for this lane.
+  [[nodiscard]] bool is_current() const noexcept { return current == this; }
 
   /// Brackets a wait without a deadline. Inside a callback, throws `Errc::deadlock` if `target` depends on
   /// that callback, through other queues' waits and other waiting callbacks too.

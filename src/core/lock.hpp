@@ -59,8 +59,12 @@ using SharedMutex = RankedMutex<std::shared_mutex>;
 template <class Guard>
 class RankedLock {
  public:
-  explicit RankedLock(RankedMutex<typename Guard::mutex_type>& mutex)
+  [[gnu::always_inline]] explicit RankedLock(RankedMutex<typename Guard::mutex_type>& mutex)
       : check_{mutex.rank}, guard_{mutex.native} {}
+
+  RankedLock(const RankedLock&) = delete;
+  RankedLock& operator=(const RankedLock&) = delete;
+  [[gnu::always_inline]] ~RankedLock() = default;
 
   /// For a condition variable.
   Guard& native() noexcept { return guard_; }
@@ -70,7 +74,7 @@ class RankedLock {
   Guard guard_;
 };
 using Lock = RankedLock<std::unique_lock<std::mutex>>;
-using LaunchLock = RankedLock<std::lock_guard<InlineMutex>>;
+using LaunchLock = RankedLock<InlineMutex::Guard>;
 using ReadLock = RankedLock<std::shared_lock<std::shared_mutex>>;
 using WriteLock = RankedLock<std::unique_lock<std::shared_mutex>>;
 

@@ -106,7 +106,7 @@ class Queue {
   /// Notes that the host is about to wait for `position`, so that maps can be enqueued ahead.
   void expect_wait(Position position);
 
-  /// Advances the timeline as far as it can by the deadline, without waiting for a host step.
+  /// Advances the timeline as far as it can by the deadline, without waiting for a callback or a user event.
   void catch_up(Deadline deadline) noexcept;
 
   /// Lets the work that needs no further host step end, at process exit.

@@ -60,7 +60,11 @@ void Queue::close() noexcept {
   quietly("closing a queue", [&] {
     const LaunchLock lock{mutex_};
     if (!end_.is_reached() && !timeline_->is_halted()) {
-      Step step{.action = bequeath};
+      // The clean-up comes within the step, so that it is over when `Device::finish` returns.
+      Step step{.action = [this, bequeath] {
+        bequeath();
+        if (!backend::exiting.load()) timeline_->freed_into().clean_up(*timeline_, every_finish);
+      }};
       if (insist([&] { add_step(step); })) return;
       timeline_->complete(end_.position);
     }
@@ -94,6 +98,8 @@ void Queue::undo_unmaps() noexcept {
 
 void Queue::catch_up(Deadline deadline) noexcept {
   quietly("polling a queue", [&] {
+    if (deadline != backend::at_once && !lane_.is_current())
+      timeline_->wait_released(lane_.unaided_until(), deadline);
     const auto reach_probe = [&] {
       CompletionPtr probe;
       {

@@ -33,6 +33,10 @@ TEST_F(Devices, PropertiesAreFilledInAndAgreeWithEachOther) {
   }
 }
 
+TEST_F(Devices, ASimulatedOneIsAudited) {
+  EXPECT_EQ(simulator != nullptr, device.name().find("imulated") != std::string::npos);
+}
+
 TEST_F(Devices, EnumeratorsHaveTheirNamesAndTheVersionThreeParts) {
   EXPECT_EQ(to_string(Backend::level_zero), "level_zero");
   EXPECT_EQ(to_string(DeviceType::accelerator), "accelerator");

@@ -69,7 +69,10 @@ TEST_F(Pools, CallbacksSeeEachLifeOfABlockThatIsSplitAndJoinedBehindAHold) {
           stamper.in_kernel(queue, part.span(), {.expected = stamp + 2, .reach = reach});
         }
       }
-      EXPECT_EQ(one.reserved(), one.bytes());
+      // A pending block that Capstan keeps coherent is reused only whole.
+      if (device.capabilities().memory_model != MemoryModel::coarse_grain_svm) {
+        EXPECT_EQ(one.reserved(), one.bytes());
+      }
     });
   });
 }

@@ -4,6 +4,7 @@
 #include "core/device.hpp"
 #include "core/fail.hpp"
 #include "core/pool/all_pools.hpp"
+#include "core/pool/growth.hpp"
 #include "core/pool/pool.hpp"
 #include "core/pool/slab.hpp"
 #include "core/process_exit.hpp"
@@ -15,33 +16,19 @@
 namespace capstan::core {
 namespace {
 
-// A launch that may reach anything pays for each slab, so slabs grow fast at first. Later they grow by a
-// fraction, which bounds what is reserved and unused.
-constexpr std::size_t first_slab_bytes = std::size_t{2} << 20U;
-constexpr std::size_t fast_growth_limit = std::size_t{32} << 20U;
-
-/// With its overhead, a slab is a whole number of a GPU's large pages.
-std::size_t next_capacity(std::size_t reserved) {
-  const std::size_t bytes = std::max(std::min(4 * reserved, fast_growth_limit), reserved / 16);
-  return align_up(std::max(bytes, first_slab_bytes), first_slab_bytes) - Slab::overhead;
-}
-
-/// The capacity of a slab that holds the request wherever the driver puts it.
-std::size_t least_capacity(const Request& request) {
-  return align_up(request.bytes, granule) + request.alignment - granule;
-}
-
 bool is_complete(const Chunk& chunk) noexcept { return chunk.position <= chunk.stash->timeline->completed(); }
 
 }  // namespace
 
 void* Pool::allocate(std::size_t bytes, std::size_t alignment, Queue* queue) {
-  const Request request{bytes, std::max(alignment, granule)};
+  const Request request{bytes, std::max(alignment, granule), bytes >= large_block_bytes};
   if ((alignment & (alignment - 1)) != 0 || alignment > max_alignment || bytes > largest_block_ ||
       request.alignment - granule > largest_block_ - bytes) [[unlikely]] {
     refuse(bytes, alignment);
   }
   if (bytes == 0) return nullptr;
+  if (drivers_are_gone()) [[unlikely]]
+    throw exit_error();
   if (!is_tracked_) [[likely]] {
     const LaunchLock lock{mutex_};
     if (Chunk* chunk = take_at_once(request, queue != nullptr ? queue->timeline().get() : nullptr)) {
@@ -66,12 +53,17 @@ void Pool::refuse(std::size_t bytes, std::size_t alignment) const {
     heap_.take(*exact);
     return exact;
   }
-  // Only ready chunks merge, so this comes before any is split.
+  // Free chunks merge before any is split, or small blocks would land in the middle of large gaps.
   if (options_.reuse.when_complete) {
-    for (const std::unique_ptr<Stash>& stash : stashes_) promote(*stash, every_finish, nullptr);
+    for (const std::unique_ptr<Stash>& stash : stashes_) {
+      if (stash->oldest != nullptr && is_complete(*stash->oldest)) promote(*stash, every_finish, nullptr);
+    }
   }
-  Chunk* found = own != nullptr ? own->bins.good_fit(request) : nullptr;
-  if (found == nullptr) found = heap_.ready().good_fit(request);
+  Chunk* found = heap_.ready().good_fit(request);
+  if (own != nullptr && own->oldest != nullptr) {
+    heap_.merge(*own);
+    found = smaller(own->bins.good_fit(request), found);
+  }
   return found != nullptr ? &heap_.carve(*found, request) : nullptr;
 }
 
@@ -86,7 +78,6 @@ void Pool::refuse(std::size_t bytes, std::size_t alignment) const {
 }
 
 [[gnu::noinline]] void* Pool::allocate_slowly(const Request& request, Queue* queue) {
-  if (drivers_are_gone()) throw exit_error();
   if (void* found = reuse(request, queue)) return found;
   const ReusePolicy policy = options().reuse;
   if (policy.when_complete) {
@@ -97,18 +88,25 @@ void Pool::refuse(std::size_t bytes, std::size_t alignment) const {
   if (void* found = policy.insert_waits && queue != nullptr ? reuse_by_waiting(request, *queue) : nullptr)
     return found;
   if (void* found = grow(request)) return found;
+  return allocate_under_pressure({request.bytes, request.alignment, /*takes_large_slabs=*/true}, queue);
+}
 
+void* Pool::allocate_under_pressure(const Request& request, Queue* queue) {
   const auto try_again = [&] {
     void* const found = reuse(request, queue);
     return found != nullptr ? found : grow(request);
   };
   const auto is_at_limit = [&] { return least_capacity(request) > limit_ - stats().reserved_bytes; };
+  if (void* found = reuse(request, queue)) return found;
   if (least_capacity(request) <= limit_) {
     catch_up(backend::forever);
     promote_complete();
     if (void* found = reuse(request, queue)) return found;
     trim(0, backend::forever);
-    if (!is_at_limit()) AllPools::get().give_back_all();
+    if (void* found = try_again()) return found;
+  }
+  if (!is_at_limit()) {
+    AllPools::get().give_back_all();
     if (void* found = try_again()) return found;
   }
   if (is_at_limit()) {
@@ -129,7 +127,9 @@ void* Pool::reuse(const Request& request, Queue* queue) {
     return timeline == own || (options_.reuse.when_complete && is_complete(chunk)) ||
            (options_.reuse.follow_events && before != nullptr && chunk.position <= before->on(timeline));
   };
-  return claim(request, [&] { return search(request, std::ref(is_usable)); });
+  const Usable usable = std::ref(is_usable);  // A reference takes no heap allocation.
+  const auto choose = [&] { return search(request, usable); };
+  return claim(request, std::ref(choose));
 }
 
 void* Pool::reuse_by_waiting(const Request& request, Queue& queue) {
@@ -223,64 +223,6 @@ bool Pool::make_coherent(Chunk& chunk, const Point& freed_at) {
   }
   recycle_after(Clock{freed_at}, chunk);
   return false;
-}
-
-void Pool::reserve(std::size_t bytes) {
-  for (std::size_t left = bytes; left != 0;) {
-    const std::size_t capacity = align_up(std::min(left, largest_block_), granule);
-    std::shared_ptr<Slab> slab = make_slab(capacity);
-    if (slab == nullptr) {
-      AllPools::get().give_back_all();
-      slab = make_slab(capacity);
-    }
-    if (slab == nullptr) {
-      fail(Errc::out_of_memory, "{} has no room for an initial reserve of {} bytes; free some memory.{}",
-           device_.info().properties.name, bytes, AllPools::get().describe());
-    }
-    const LaunchLock lock{mutex_};
-    add_slab(slab);
-    left -= std::min(left, capacity);
-  }
-}
-
-/// Null if the driver or the pool's limit has no room.
-void* Pool::grow(const Request& request) {
-  const std::size_t least = least_capacity(request);
-  // Unused slabs are too small for a large block, and would pile up under requests that keep growing.
-  if (least > fast_growth_limit / 2) release_unused(options_.initial_reserve);
-
-  for (;;) {
-    const std::size_t reserved = stats().reserved_bytes;
-    const std::size_t room = std::min(limit_ - reserved, largest_block_);
-    if (least > room) return nullptr;
-    const std::size_t preferred = std::clamp(next_capacity(reserved), least, room);
-    std::shared_ptr<Slab> slab = make_slab(preferred);
-    if (slab == nullptr && preferred != least) slab = make_slab(least);
-    if (slab == nullptr) return nullptr;
-
-    // It is added and carved under one lock, so that no other thread takes it first. Another may have grown
-    // the pool to its limit meanwhile, and then its slab may serve.
-    void* const found = claim(request, [&] {
-      return slab->capacity() <= limit_ - heap_.reserved() ? &add_slab(slab) : heap_.ready().any_fit(request);
-    });
-    if (found != nullptr) return found;
-  }
-}
-
-/// Null if the driver has no room.
-std::shared_ptr<Slab> Pool::make_slab(std::size_t capacity) {
-  try {
-    return std::make_shared<Slab>(*this, capacity);
-  } catch (const Error& error) {
-    if (error.code() != Errc::out_of_memory) throw;
-    return nullptr;
-  }
-}
-
-Chunk& Pool::add_slab(const std::shared_ptr<Slab>& slab) {
-  Chunk& whole = heap_.add_slab(slab->start(), slab->capacity(), slab);
-  stats_.peak_reserved_bytes = std::max(stats_.peak_reserved_bytes, heap_.reserved());
-  return whole;
 }
 
 }  // namespace capstan::core

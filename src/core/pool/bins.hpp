@@ -1,98 +1,40 @@
 #pragma once
 
 #include "core/pool/chunk.hpp"
-
-#include <array>
-#include <bit>
-#include <cstdint>
+#include "core/pool/size_lists.hpp"
 
 namespace capstan::core {
 
-/// Free chunks in lists by size, with two levels of bitmaps that find the next list in O(1), as in the TLSF
-/// allocator. The sizes in one list are within a sixteenth of each other. The newest is first.
+/// The smaller of two chunks, of which either may be null. The first wins a tie.
+inline Chunk* smaller(Chunk* first, Chunk* second) noexcept {
+  return first == nullptr || (second != nullptr && second->size < first->size) ? second : first;
+}
+
+/// Free chunks by size. Those of slabs for large blocks are kept apart, since one small block in such a slab
+/// would keep all of it from going back to the driver.
 class Bins {
  public:
-  void insert(Chunk& chunk) noexcept {
-    const unsigned bin = bin_of(chunk.size);
-    chunk.previous = nullptr;
-    chunk.next = heads_[bin];
-    if (chunk.next != nullptr) chunk.next->previous = &chunk;
-    heads_[bin] = &chunk;
-    used_bins_[bin / word_bits] |= bit(bin % word_bits);
-    used_words_ |= bit(bin / word_bits);
-  }
+  [[gnu::always_inline]] void insert(Chunk& chunk) noexcept { lists_for(chunk).insert(chunk); }
+  [[gnu::always_inline]] void remove(Chunk& chunk) noexcept { lists_for(chunk).remove(chunk); }
 
-  /// The chunk must have the size that it was inserted with.
-  void remove(Chunk& chunk) noexcept {
-    if (chunk.next != nullptr) chunk.next->previous = chunk.previous;
-    if (chunk.previous != nullptr) {
-      chunk.previous->next = chunk.next;
-      return;
-    }
-    const unsigned bin = bin_of(chunk.size);
-    heads_[bin] = chunk.next;
-    if (chunk.next != nullptr) return;
-    if ((used_bins_[bin / word_bits] &= ~bit(bin % word_bits)) == 0) used_words_ &= ~bit(bin / word_bits);
-  }
-
-  /// The newest chunk of its list, if that is just what the request takes.
+  // These are as in `SizeLists`.
   [[nodiscard]] Chunk* exact_fit(const Request& request) const noexcept {
-    Chunk* const first = heads_[bin_of(request.padded())];
-    const bool is_exact =
-        first != nullptr && first->size == request.padded() && (first->start & (request.alignment - 1)) == 0;
-    return is_exact ? first : nullptr;
+    Chunk* const found = general_.exact_fit(request);
+    return found != nullptr ? found : large_.exact_fit(request);
   }
-
-  /// One of the smallest chunks that fit, in O(1). It may miss one that only just does.
-  [[nodiscard]] Chunk* good_fit(const Request& request) const noexcept {
-    Chunk* const close = first_from(bin_of(request.padded()));
-    if (close == nullptr || close->fits(request)) return close;
-    return first_from(bin_of(request.padded() + request.alignment - granule) + 1);
+  [[nodiscard, gnu::always_inline]] Chunk* good_fit(const Request& request) const noexcept {
+    return smaller(general_.good_fit(request),
+                   request.takes_large_slabs ? large_.good_fit(request) : nullptr);
   }
-
-  /// Any chunk that fits, however long it takes to find.
   [[nodiscard]] Chunk* any_fit(const Request& request) const noexcept {
-    for (Chunk* first = first_from(bin_of(request.bytes)); first != nullptr;
-         first = first_from(bin_of(first->size) + 1)) {
-      for (Chunk* chunk = first; chunk != nullptr; chunk = chunk->next) {
-        if (chunk->fits(request)) return chunk;
-      }
-    }
-    return nullptr;
+    return smaller(general_.any_fit(request), request.takes_large_slabs ? large_.any_fit(request) : nullptr);
   }
-
-  /// Sizes must be below this.
-  static constexpr std::size_t size_limit = std::size_t{1} << 46U;
 
  private:
-  static constexpr unsigned word_bits = 64;
-  static constexpr unsigned step_bits = 4;
-  static constexpr unsigned word_count = 9;
+  SizeLists& lists_for(const Chunk& chunk) noexcept { return chunk.is_in_large_slab ? large_ : general_; }
 
-  static constexpr std::uint64_t bit(unsigned index) noexcept { return std::uint64_t{1} << index; }
-
-  static constexpr unsigned bin_of(std::size_t size) noexcept {
-    const std::size_t granules = size / granule;
-    const auto shift = static_cast<unsigned>(std::bit_width(granules | bit(step_bits))) - step_bits - 1;
-    return (shift << step_bits) + static_cast<unsigned>(granules >> shift);
-  }
-
-  [[nodiscard]] Chunk* first_from(unsigned bin) const noexcept {
-    static_assert(bin_of(size_limit) + 1 < word_count * word_bits);
-    unsigned word = bin / word_bits;
-    std::uint64_t bins = used_bins_[word] & -bit(bin % word_bits);
-    if (bins == 0) {
-      const std::uint64_t words = used_words_ & -bit(word + 1);
-      if (words == 0) return nullptr;
-      word = static_cast<unsigned>(std::countr_zero(words));
-      bins = used_bins_[word];
-    }
-    return heads_[word * word_bits + static_cast<unsigned>(std::countr_zero(bins))];
-  }
-
-  std::uint64_t used_words_ = 0;
-  std::array<std::uint64_t, word_count> used_bins_{};
-  std::array<Chunk*, std::size_t{word_count} * word_bits> heads_{};
+  SizeLists general_;
+  SizeLists large_;
 };
 
 }  // namespace capstan::core

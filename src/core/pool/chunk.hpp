@@ -20,6 +20,7 @@ inline constexpr std::size_t granule = default_alignment;
 struct Request {
   std::size_t bytes;
   std::size_t alignment;  ///< A power of two, at least `granule`.
+  bool takes_large_slabs = true;
 
   /// A kernel may be given the end of a block, which must not be the start of the next.
   [[nodiscard]] std::size_t padded() const noexcept { return align_up(bytes + 1, granule); }
@@ -37,6 +38,7 @@ struct Chunk {
   Address start = 0;
   std::size_t size = 0;
   State state = State::ready;
+  bool is_in_large_slab = false;
   std::size_t asked = 0;  ///< While it is live.
   Chunk* next_in_bucket = nullptr;
 

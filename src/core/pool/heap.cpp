@@ -13,7 +13,7 @@ std::size_t granule_index(const Arena& arena, Address address) noexcept {
 
 }  // namespace
 
-Chunk& Heap::add_slab(Address start, std::size_t size, const std::shared_ptr<Slab>& slab) {
+Chunk& Heap::add_slab(Address start, std::size_t size, const std::shared_ptr<Slab>& slab, bool is_large) {
   table_.prepare();
   Arena& arena = arenas_.emplace(start, Arena{start, size, slab, IndexSet{size / granule}}).first->second;
   arena.chunk_starts.insert(0);
@@ -22,7 +22,9 @@ Chunk& Heap::add_slab(Address start, std::size_t size, const std::shared_ptr<Sla
   whole.stash = nullptr;
   whole.arena = &arena;
   whole.below = whole.above = nullptr;
+  whole.is_in_large_slab = is_large;
   reserved_ += size;
+  if (is_large) reserved_for_large_ += size;
   give(whole);
   return whole;
 }
@@ -37,6 +39,7 @@ std::vector<std::shared_ptr<Slab>> Heap::remove_unused(std::size_t keep_bytes) {
     }
     removed.push_back(std::move(next->second.slab));
     reserved_ -= first.size;
+    if (first.is_in_large_slab) reserved_for_large_ -= first.size;
     take(first);
     table_.erase(first);
     next = arenas_.erase(next);
@@ -76,6 +79,7 @@ Chunk& Heap::carve(Chunk& first, const Request& request) {
   upper.size = chunk.end() - at;
   chunk.size -= upper.size;
   upper.state = chunk.state;
+  upper.is_in_large_slab = chunk.is_in_large_slab;
   upper.arena = chunk.arena;
   upper.below = &chunk;
   upper.above = std::exchange(chunk.above, &upper);
@@ -99,7 +103,7 @@ Chunk& Heap::carve(Chunk& first, const Request& request) {
   table_.erase(upper);
 }
 
-void Heap::give(Chunk& chunk) noexcept {
+[[gnu::flatten]] void Heap::give(Chunk& chunk) noexcept {
   const auto is_ready = [](const Chunk* other) {
     return other != nullptr && other->state == Chunk::State::ready;
   };
@@ -118,6 +122,30 @@ void Heap::give(Chunk& chunk) noexcept {
   ready_.insert(*merged);
 }
 
+void Heap::merge(Stash& stash) noexcept {
+  while (Chunk* const chunk = stash.unmerged) {
+    stash.unmerged = chunk->newer;
+    while (chunk->above != nullptr && chunk->above->stash == &stash) merge_above(*chunk);
+    if (chunk->below != nullptr && chunk->below->stash == &stash) merge_above(*chunk->below);
+  }
+}
+
+void Heap::merge_above(Chunk& lower) noexcept {
+  Stash& stash = *lower.stash;
+  Chunk& upper = *lower.above;
+  stash.bins.remove(lower);
+  stash.bins.remove(upper);
+  if (upper.position > lower.position || upper.finishes > lower.finishes) {
+    stash.unlink(lower);
+    stash.link(lower, &upper);
+    lower.position = upper.position;
+    lower.finishes = upper.finishes;
+  }
+  stash.unlink(upper);
+  absorb_above(lower);
+  stash.bins.insert(lower);
+}
+
 Chunk* Heap::find_run(const Stash& stash, const Request& request,
                       const std::function<bool(const Chunk&)>& usable) {
   constexpr std::size_t enough = 256;  // Having looked at this many, any run will do.
@@ -130,6 +158,7 @@ Chunk* Heap::find_run(const Stash& stash, const Request& request,
   for (Chunk* chunk = stash.oldest; chunk != nullptr && (best == nullptr || ++seen < enough);
        chunk = chunk->newer) {
     if (!usable(*chunk)) break;  // Nor are the newer ones.
+    if (chunk->is_in_large_slab && !request.takes_large_slabs) continue;
     // Each run is measured once, from its lowest chunk of this stash.
     Chunk* first = chunk;
     while (joins(first->below) && first->below->stash != &stash) first = first->below;

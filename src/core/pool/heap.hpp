@@ -26,12 +26,15 @@ struct Arena {
 class Heap {
  public:
   /// Adds one ready chunk. `start` and `size` are multiples of `granule`.
-  Chunk& add_slab(Address start, std::size_t size, const std::shared_ptr<Slab>& slab);
+  Chunk& add_slab(Address start, std::size_t size, const std::shared_ptr<Slab>& slab, bool is_large = false);
 
   /// Removes wholly ready slabs until no more than `keep_bytes` are left, and returns them.
   std::vector<std::shared_ptr<Slab>> remove_unused(std::size_t keep_bytes);
 
   [[nodiscard]] std::size_t reserved() const noexcept { return reserved_; }
+
+  /// The part of that which is in slabs for large blocks.
+  [[nodiscard]] std::size_t reserved_for_large() const noexcept { return reserved_for_large_; }
 
   /// Whether every chunk is ready.
   [[nodiscard]] bool is_unused() const noexcept { return ready_bytes_ == reserved_; }
@@ -54,7 +57,11 @@ class Heap {
     chunk.position = position;
     stash.link(chunk, stash.newest);
     stash.bins.insert(chunk);
+    if (stash.unmerged == nullptr) stash.unmerged = &chunk;
   }
+
+  /// Merges the stash's chunks that adjoin.
+  void merge(Stash& stash) noexcept;
 
   /// Makes a chunk that is not free ready, and merges it with its neighbours.
   void give(Chunk& chunk) noexcept;
@@ -84,10 +91,12 @@ class Heap {
 
   Chunk& split(Chunk& chunk, Address at) noexcept;
   void take_up_to(Chunk& chunk, Address end) noexcept;
+  void merge_above(Chunk& lower) noexcept;
   void absorb_above(Chunk& chunk) noexcept;
 
   ChunkTable table_;
   std::size_t reserved_ = 0;
+  std::size_t reserved_for_large_ = 0;
   std::size_t ready_bytes_ = 0;
   std::map<Address, Arena> arenas_;
   Bins ready_;

@@ -52,7 +52,7 @@ Pool::Pool(Device& device, const PoolOptions& options)
       is_tracked_{options.kind != MemoryKind::device &&
                   device.info().capabilities.memory_model == MemoryModel::coarse_grain_svm},
       largest_block_{
-          std::min<std::size_t>(device.info().properties.max_allocation_bytes, Bins::size_limit / 2)},
+          std::min<std::size_t>(device.info().properties.max_allocation_bytes, SizeLists::size_limit / 2)},
       limit_{align_up(std::min(options.max_size, PoolOptions::unlimited / 2), granule)},
       options_{options} {}
 

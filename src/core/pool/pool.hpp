@@ -3,6 +3,7 @@
 #include "core/block.hpp"
 #include "core/clock.hpp"
 #include "core/lock.hpp"
+#include "core/pool/growth.hpp"
 #include "core/pool/heap.hpp"
 
 #include <capstan/usm_pool.hpp>
@@ -76,13 +77,17 @@ class Pool {
   // Allocating.
   [[noreturn]] void refuse(std::size_t bytes, std::size_t alignment) const;
   void* allocate_slowly(const Request& request, Queue* queue);
+  void* allocate_under_pressure(const Request& request, Queue* queue);
   void* reuse(const Request& request, Queue* queue);
   void* reuse_by_waiting(const Request& request, Queue& queue);
-  void reserve(std::size_t bytes);
-  void* grow(const Request& request);
-  std::shared_ptr<Slab> make_slab(std::size_t capacity);
   void* claim(const Request& request, const std::function<Chunk*()>& choose);
   bool make_coherent(Chunk& chunk, const Point& freed_at);
+
+  // Growing.
+  void reserve(std::size_t bytes);
+  void* grow(const Request& request);
+  [[nodiscard]] Holdings holdings() const;
+  std::shared_ptr<Slab> make_slab(std::size_t capacity);
 
   // Freeing.
   [[noreturn]] void refuse_free(const void* pointer) const;
@@ -97,7 +102,7 @@ class Pool {
   // These need `mutex_`.
   Chunk* take_at_once(const Request& request, const Timeline* timeline);
   [[nodiscard]] Chunk* search(const Request& request, const Usable& usable) const;
-  Chunk& add_slab(const std::shared_ptr<Slab>& slab);
+  Chunk& add_slab(const std::shared_ptr<Slab>& slab, bool is_for_large);
   void* hand_out(Chunk& chunk, std::size_t bytes) noexcept;
   [[nodiscard]] BlockPtr make_block(const Chunk& chunk, RegionPtr region) const;
   [[nodiscard]] Chunk* live_at(const void* pointer) const noexcept;

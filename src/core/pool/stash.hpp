@@ -9,12 +9,14 @@ namespace capstan::core {
 
 class Timeline;
 
-/// The chunks that one queue has freed into one pool, by size and by age. They are never merged, so each
-/// keeps its own position.
+/// The chunks that one queue has freed into one pool, by size and by age. A merged chunk has the later
+/// position, which delays its use by other queues, so they merge only when their own queue needs another
+/// size.
 struct Stash {
   std::shared_ptr<Timeline> timeline;
   Chunk* oldest = nullptr;
   Chunk* newest = nullptr;
+  Chunk* unmerged = nullptr;  ///< This and all newer ones may have neighbours in the stash.
   Bins bins;
 
   /// Lists the chunk by age, just after `older`, or first if that is null.
@@ -28,6 +30,7 @@ struct Stash {
   }
 
   void unlink(Chunk& chunk) noexcept {
+    if (unmerged == &chunk) unmerged = chunk.newer;
     (chunk.older != nullptr ? chunk.older->newer : oldest) = chunk.newer;
     (chunk.newer != nullptr ? chunk.newer->older : newest) = chunk.older;
     chunk.stash = nullptr;

@@ -7,7 +7,8 @@ namespace {
 
 sim::Control* find_simulator() {
   const Device selected = Device::select();
-  if (!selected.name().starts_with("Capstan")) return nullptr;
+  if (!selected.name().starts_with("Capstan") && !selected.properties().platform.starts_with("Capstan"))
+    return nullptr;
   return sim::Control::find(selected.backend() == Backend::opencl ? sim::Api::opencl : sim::Api::level_zero);
 }
 
