@@ -52,6 +52,22 @@ void destroy_event(ze_event_handle_t handle) {
   event->pool->taken.erase(event->index);
 }
 
+void get_event_pool(ze_event_handle_t handle, ze_event_pool_handle_t* out) {
+  required(out) = handle_of(lookup<Event>(handle)->pool);
+}
+
+void get_pool_context(ze_event_pool_handle_t handle, ze_context_handle_t* out) {
+  required(out) = handle_of(lookup<EventPool>(handle)->context);
+}
+
+void get_pool_flags(ze_event_pool_handle_t handle, ze_event_pool_flags_t* out) {
+  const auto pool = lookup<EventPool>(handle);
+  auto& flags = required(out);
+  flags = 0;
+  if (pool->host_visible) flags |= ZE_EVENT_POOL_FLAG_HOST_VISIBLE;
+  if (pool->has_timestamps) flags |= ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
+}
+
 void check_host_visible(const Event& event) {
   if (event.pool->host_visible) return;
   throw Violation("rule 1: the host uses an event whose pool is not host-visible")
@@ -137,6 +153,9 @@ bool await_signal(const Signal& signal, Context& context, std::uint64_t timeout)
 }
 
 void add_event_calls(Tables& tables) {
+  bind_entry<"zeEventGetEventPool", get_event_pool>(tables.get_event_pool);
+  bind_entry<"zeEventPoolGetContextHandle", get_pool_context>(tables.get_pool_context);
+  bind_entry<"zeEventPoolGetFlags", get_pool_flags>(tables.get_pool_flags);
   CAPSTAN_SIM_ENTRY(EventPool, Create, create_pool);
   CAPSTAN_SIM_ENTRY(EventPool, Destroy, destroy<EventPool>);
   CAPSTAN_SIM_ENTRY(Event, Create, create_event);

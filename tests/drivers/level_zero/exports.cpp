@@ -39,14 +39,31 @@ ze_result_t fill_table(ze_api_version_t version, void* table, std::size_t count,
   return ZE_RESULT_SUCCESS;
 }
 
-/// The same, and then the next slot, if both the loader and the profile have version 1.`minor`. Later slots
-/// stay null, for which loaders return "unsupported" themselves.
-ze_result_t fill_table(ze_api_version_t version, void* table, std::size_t count, const void* ours, int minor,
-                       auto* newer) {
+/// A call that version 1.`minor` added at `index` of its table.
+template <class Function>
+struct Newer {
+  std::size_t index;
+  int minor;
+  Function* function;
+};
+
+template <class Function>
+Newer<Function> at_slot(std::size_t index, int minor, Function* function) {
+  return {index, minor, function};
+}
+
+/// The same, and then each newer call whose version both the loader and the profile have. Other slots stay
+/// null, for which loaders return "unsupported" themselves.
+template <class... Functions>
+ze_result_t fill_table(ze_api_version_t version, void* table, std::size_t count, const void* ours,
+                       Newer<Functions>... newer) {
   const ze_result_t result = fill_table(version, table, count, ours);
-  if (result == ZE_RESULT_SUCCESS && !driver().old && ZE_MINOR_VERSION(version) >= minor) {
-    static_cast<decltype(newer)*>(table)[count] = newer;
-  }
+  if (result != ZE_RESULT_SUCCESS || driver().old) return result;
+  const auto add = [&](auto call) {
+    if (ZE_MINOR_VERSION(version) < call.minor) return;
+    static_cast<decltype(call.function)*>(table)[call.index] = call.function;
+  };
+  (add(newer), ...);
   return result;
 }
 
@@ -60,6 +77,7 @@ Table* table_of(ze_result_t (*)(ze_api_version_t, Table*));
 }  // namespace
 }  // namespace capstan::sim::level_zero
 
+using capstan::sim::level_zero::at_slot;
 using capstan::sim::level_zero::fill_table;
 using capstan::sim::level_zero::table_of;
 using capstan::sim::level_zero::tables;
@@ -71,15 +89,18 @@ using capstan::sim::level_zero::tables;
 
 extern "C" {
 
-CAPSTAN_SIM_TABLE(zeGetGlobalProcAddrTable, 1, &tables().Global, 10, tables().init_drivers)
+CAPSTAN_SIM_TABLE(zeGetGlobalProcAddrTable, 1, &tables().Global, at_slot(1, 10, tables().init_drivers))
 CAPSTAN_SIM_TABLE(zeGetDriverProcAddrTable, 6, &tables().Driver)
-CAPSTAN_SIM_TABLE(zeGetDeviceProcAddrTable, 18, &tables().Device, 7, tables().get_root_device)
+CAPSTAN_SIM_TABLE(zeGetDeviceProcAddrTable, 18, &tables().Device, at_slot(18, 7, tables().get_root_device))
 CAPSTAN_SIM_TABLE(zeGetContextProcAddrTable, 9, &tables().Context)
 CAPSTAN_SIM_TABLE(zeGetCommandQueueProcAddrTable, 4, &tables().CommandQueue)
-CAPSTAN_SIM_TABLE(zeGetCommandListProcAddrTable, 28, &tables().CommandList, 6, tables().synchronize_list)
+CAPSTAN_SIM_TABLE(zeGetCommandListProcAddrTable, 28, &tables().CommandList,
+                  at_slot(28, 6, tables().synchronize_list), at_slot(29, 9, tables().get_list_device),
+                  at_slot(30, 9, tables().get_list_context), at_slot(33, 9, tables().is_list_immediate))
 CAPSTAN_SIM_TABLE(zeGetFenceProcAddrTable, 5, &tables().Fence)
-CAPSTAN_SIM_TABLE(zeGetEventPoolProcAddrTable, 5, &tables().EventPool)
-CAPSTAN_SIM_TABLE(zeGetEventProcAddrTable, 7, &tables().Event)
+CAPSTAN_SIM_TABLE(zeGetEventPoolProcAddrTable, 5, &tables().EventPool,
+                  at_slot(6, 9, tables().get_pool_context), at_slot(7, 9, tables().get_pool_flags))
+CAPSTAN_SIM_TABLE(zeGetEventProcAddrTable, 7, &tables().Event, at_slot(8, 9, tables().get_event_pool))
 CAPSTAN_SIM_TABLE(zeGetModuleProcAddrTable, 9, &tables().Module)
 CAPSTAN_SIM_TABLE(zeGetModuleBuildLogProcAddrTable, 2, &tables().ModuleBuildLog)
 CAPSTAN_SIM_TABLE(zeGetKernelProcAddrTable, 12, &tables().Kernel)

@@ -57,6 +57,18 @@ bool synchronize_list(ze_command_list_handle_t handle, std::uint64_t timeout) {
   return driver().scheduler.synchronize(*list->channel->stream, timeout);
 }
 
+void get_list_device(ze_command_list_handle_t handle, ze_device_handle_t* out) {
+  required(out) = handle_of(lookup<List>(handle)->device);
+}
+
+void get_list_context(ze_command_list_handle_t handle, ze_context_handle_t* out) {
+  required(out) = handle_of(lookup<List>(handle)->context);
+}
+
+void is_list_immediate(ze_command_list_handle_t handle, ze_bool_t* out) {
+  required(out) = lookup<List>(handle)->channel ? 1 : 0;
+}
+
 std::optional<QueuePriority> priority_of(const ze_command_queue_desc_t& description) {
   if (description.priority == ZE_COMMAND_QUEUE_PRIORITY_NORMAL) return std::nullopt;
   return description.priority == ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_LOW ? QueuePriority::low
@@ -135,6 +147,9 @@ std::shared_ptr<List> lookup_open(ze_command_list_handle_t handle) {
 
 void add_list_calls(Tables& tables) {
   bind_entry<"zeCommandListHostSynchronize", synchronize_list>(tables.synchronize_list);
+  bind_entry<"zeCommandListGetDeviceHandle", get_list_device>(tables.get_list_device);
+  bind_entry<"zeCommandListGetContextHandle", get_list_context>(tables.get_list_context);
+  bind_entry<"zeCommandListIsImmediate", is_list_immediate>(tables.is_list_immediate);
   CAPSTAN_SIM_ENTRY(CommandList, Create, create_list);
   CAPSTAN_SIM_ENTRY(CommandList, CreateImmediate, create_immediate_list);
   CAPSTAN_SIM_ENTRY(CommandList, Destroy, destroy<List>);

@@ -30,11 +30,19 @@ struct OneWordStructure {
   std::uint32_t value;
 };
 
-/// Entry points that later versions put directly after a table's slots of 1.4.
+/// Entry points that later versions put after a table's slots of 1.4.
 struct NewerCalls {
   ze_result_t (*init_drivers)(std::uint32_t*, ze_driver_handle_t*, OneWordStructure*);  ///< 1.10
   ze_result_t (*get_root_device)(ze_device_handle_t, ze_device_handle_t*);              ///< 1.7
   ze_result_t (*synchronize_list)(ze_command_list_handle_t, std::uint64_t);             ///< 1.6
+
+  // The introspection of 1.9.
+  ze_result_t (*get_list_device)(ze_command_list_handle_t, ze_device_handle_t*);
+  ze_result_t (*get_list_context)(ze_command_list_handle_t, ze_context_handle_t*);
+  ze_result_t (*is_list_immediate)(ze_command_list_handle_t, ze_bool_t*);
+  ze_result_t (*get_event_pool)(ze_event_handle_t, ze_event_pool_handle_t*);
+  ze_result_t (*get_pool_context)(ze_event_pool_handle_t, ze_context_handle_t*);
+  ze_result_t (*get_pool_flags)(ze_event_pool_handle_t, ze_event_pool_flags_t*);
 };
 
 }  // namespace capstan::sim::level_zero
