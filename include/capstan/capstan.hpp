@@ -8,6 +8,7 @@
 #include <capstan/device_properties.hpp>
 #include <capstan/error.hpp>
 #include <capstan/event.hpp>
+#include <capstan/interop.hpp>
 #include <capstan/kernel.hpp>
 #include <capstan/memory_resource.hpp>
 #include <capstan/pointer_info.hpp>

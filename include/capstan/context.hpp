@@ -24,6 +24,9 @@ class CAPSTAN_API Context : public detail::Handle<core::Context> {
 
   [[nodiscard]] Backend backend() const;
 
+  /// Whether it was made from a native handle.
+  [[nodiscard]] bool is_imported() const;
+
  private:
   friend struct detail::Access;
   using Handle::Handle;

@@ -43,6 +43,9 @@ class CAPSTAN_API Device : public detail::Handle<core::Device> {
   [[nodiscard]] const DeviceProperties& properties() const;
   [[nodiscard]] const DeviceCapabilities& capabilities() const;
 
+  /// Whether it, or its context, was made from a native handle.
+  [[nodiscard]] bool is_imported() const;
+
   /// The workarounds in force for this device.
   [[nodiscard]] std::vector<Quirk> quirks() const;
 
@@ -64,6 +67,21 @@ class CAPSTAN_API Device : public detail::Handle<core::Device> {
 
   /// The device that this one is part of, in its default context.
   [[nodiscard]] Result<Device> parent() const;
+
+  /// What this device can do with the device memory of `owner`, which may be any device of any backend, or
+  /// this one. "No" is an answer, and comes with its reason.
+  [[nodiscard]] PeerSupport peer_support(const Device& owner) const;
+
+  /// Lets this device's kernels and fills use all device memory of `owner`, whenever it was or will be
+  /// allocated. Throws `Errc::unsupported` without `PeerSupport::access`, or
+  /// `Errc::peer_access_already_enabled`, as it is between the parts of one device. Copies need none of this.
+  void enable_peer_access(const Device& owner) const;
+
+  /// Refuses such commands from now on, and leaves those already submitted alone. Throws
+  /// `Errc::peer_access_not_enabled`, or `Errc::invalid_argument` between the parts of one device.
+  void disable_peer_access(const Device& owner) const;
+
+  [[nodiscard]] bool is_peer_access_enabled(const Device& owner) const;
 
   /// The pool that `allocate` uses for this kind. It keeps its memory until that is needed elsewhere.
   [[nodiscard]] USMPool default_pool(MemoryKind kind = MemoryKind::device) const;

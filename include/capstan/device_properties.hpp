@@ -64,6 +64,15 @@ struct DeviceCapabilities {
   std::vector<std::string> extensions;  ///< The driver's extensions, by its own names.
 };
 
+/// What one device can do with the device memory of another.
+struct PeerSupport {
+  bool access = false;   ///< Its kernels can use that memory, once peer access has been enabled.
+  bool atomics = false;  ///< Their atomic operations on it are atomic across both devices.
+  bool direct_copy =
+      false;           ///< The driver copies it on this device's queues. Otherwise Capstan relays copies.
+  std::string reason;  ///< Why not, for the first of these that is false. Empty if all are true.
+};
+
 /// A driver fault that Capstan works around.
 struct Quirk {
   std::string name;    ///< As `CAPSTAN_QUIRKS` spells it.

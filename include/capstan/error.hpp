@@ -31,7 +31,9 @@ enum class Errc {
   execution_failed,   ///< The driver reports that a command did not run to its end.
   deadlock,           ///< A wait inside a callback that could never return.
   device_lost,        ///< The device is gone, and so is all work on it.
-  driver_error,       ///< Any other failure of a driver call.
+  peer_access_already_enabled,  ///< `Device::enable_peer_access` twice.
+  peer_access_not_enabled,      ///< `Device::disable_peer_access` without it.
+  driver_error,                 ///< Any other failure of a driver call.
 };
 
 /// The enumerator's name, such as "invalid_pointer".

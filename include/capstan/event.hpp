@@ -2,6 +2,7 @@
 
 #include <capstan/detail/api.hpp>
 #include <capstan/detail/handle.hpp>
+#include <capstan/device_properties.hpp>
 #include <capstan/result.hpp>
 
 #include <chrono>
@@ -17,6 +18,22 @@ struct EventTimes {
   std::chrono::nanoseconds start{};
   std::chrono::nanoseconds end{};
 };
+
+/// What an event was recorded for. Later releases may add values.
+enum class CommandType {
+  launch,
+  copy,
+  fill,
+  prefetch,
+  callback,
+  native,  ///< Native work that was enqueued through Capstan.
+  marker,  ///< `Queue::record`, or a driver's marker or barrier.
+  user,    ///< A user event.
+  other,   ///< A driver's command that is none of these, such as a map.
+};
+
+/// The enumerator's name.
+CAPSTAN_API std::string_view to_string(CommandType value) noexcept;
 
 /// A point in a queue's order: complete when its command and everything before it are.
 ///
@@ -42,6 +59,15 @@ class CAPSTAN_API Event : public detail::Handle<core::EventSlot> {
   /// The queue that the event was recorded on. There is none for an unrecorded event or a user event, or
   /// once the queue has been dropped.
   [[nodiscard]] Result<Queue> queue() const;
+
+  /// There is none for an unrecorded event, or for one imported from Level Zero.
+  [[nodiscard]] Result<CommandType> command_type() const;
+
+  /// There is none for an unrecorded event or a `UserEvent`.
+  [[nodiscard]] Result<Backend> backend() const;
+
+  /// Whether it was made from a native handle, and has not been recorded since.
+  [[nodiscard]] bool is_imported() const;
 
   /// When the command ran. Needs `QueueOptions::profiling`; `Errc::not_ready` until the event is complete.
   [[nodiscard]] Result<EventTimes> times() const;

@@ -2,6 +2,7 @@
 
 #include <capstan/detail/api.hpp>
 #include <capstan/detail/handle.hpp>
+#include <capstan/device_properties.hpp>
 #include <capstan/range.hpp>
 #include <capstan/result.hpp>
 
@@ -56,6 +57,11 @@ class CAPSTAN_API Kernel : public detail::Handle<core::Kernel> {
  public:
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] Program program() const;
+  [[nodiscard]] Backend backend() const;
+
+  /// Whether it was made from a native handle.
+  [[nodiscard]] bool is_imported() const;
+
   [[nodiscard]] const KernelProperties& properties() const;
 
   /// The parameters in order. Some drivers cannot tell them for a native binary.

@@ -16,7 +16,8 @@ struct PointerInfo {
   std::size_t size;  ///< The bytes asked for.
   MemoryKind kind;
   Device device;
-  Result<USMPool> pool;
+  Result<USMPool> pool;  ///< Imported memory has none.
+  bool is_imported;
 };
 
 /// Resolves any pointer into a live allocation, in O(log n). Anything else is `Errc::invalid_pointer`.

@@ -83,6 +83,10 @@ class CAPSTAN_API Program : public detail::Handle<core::Program> {
   [[nodiscard]] std::vector<std::string> kernel_names() const;
 
   [[nodiscard]] Device device() const;
+  [[nodiscard]] Backend backend() const;
+
+  /// Whether it was made from a native handle.
+  [[nodiscard]] bool is_imported() const;
 
   /// The driver's own binary, for `from_binary`.
   [[nodiscard]] std::vector<std::byte> binary() const;
@@ -90,8 +94,9 @@ class CAPSTAN_API Program : public detail::Handle<core::Program> {
   /// The OpenCL C that the program was built from, if it was.
   [[nodiscard]] Result<std::string> source() const;
 
-  /// What the compiler said, warnings included. A cached program has the log of its first build.
-  [[nodiscard]] const std::string& build_log() const;
+  /// What the compiler said, warnings included. A cached program has the log of its first build. Level
+  /// Zero keeps none for an imported module.
+  [[nodiscard]] Result<std::string> build_log() const;
 
   /// Whether the code came from the disk cache.
   [[nodiscard]] bool is_from_cache() const;

@@ -63,7 +63,16 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
   explicit Queue(const Device& device, const QueueOptions& options = {});
 
   [[nodiscard]] Device device() const;
-  [[nodiscard]] const QueueOptions& options() const;
+  [[nodiscard]] Backend backend() const;
+
+  /// Whether it was made from a native handle.
+  [[nodiscard]] bool is_imported() const;
+
+  /// Whether its events have `times()`.
+  [[nodiscard]] bool is_profiling() const;
+
+  /// What was asked for. Not every driver can tell that of an imported queue.
+  [[nodiscard]] Result<Priority> priority() const;
 
   /// Runs a kernel. Arguments are pointers, `Allocation`s, `Temporary`s, `LocalMemory` and trivially copyable
   /// values. Values are copied before the call returns.
@@ -77,8 +86,8 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
   void launch_with(const Kernel& kernel, const LaunchConfig& config,
                    std::span<const Argument> arguments) const;
 
-  /// Copies `count` elements. Either side may be ordinary host memory, which is read or written when the
-  /// command runs and must last until then. The ranges must not overlap.
+  /// Copies `count` elements. Either side may be memory of any device and backend, or ordinary host memory,
+  /// which is read or written when the command runs and must last until then. The ranges must not overlap.
   template <Storable T>
   void copy(T* destination, const std::type_identity_t<T>* source, std::size_t count,
             const Ordering& ordering = {}) const {

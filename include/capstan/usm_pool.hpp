@@ -64,6 +64,7 @@ class CAPSTAN_API USMPool : public detail::Handle<core::Pool> {
   explicit USMPool(const Device& device, const PoolOptions& options = {});
 
   [[nodiscard]] Device device() const;
+  [[nodiscard]] Backend backend() const;
   [[nodiscard]] MemoryKind kind() const;
 
   /// What the pool was made with, and the current threshold and reuse policy.

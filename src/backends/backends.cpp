@@ -26,7 +26,7 @@ std::span<const BackendEntry> backends() {
 #else
       BackendEntry{Backend::level_zero, &absent<Backend::level_zero>},
 #endif
-      BackendEntry{Backend::opencl, &opencl::discover},
+      BackendEntry{Backend::opencl, &opencl::discover, &opencl::import_device, &opencl::devices_of},
   };
   return list;
 }

@@ -32,13 +32,22 @@ class Interface {
   virtual ~Interface() = default;
 };
 
+/// An object with a driver handle. One that was imported only borrows it, until `adopt`.
+class Native : public Interface {
+ public:
+  [[nodiscard]] virtual void* native() const noexcept = 0;
+
+  /// Makes it release the handle at its end.
+  virtual void adopt() noexcept = 0;
+};
+
 using Deadline = std::chrono::steady_clock::time_point;
 inline constexpr Deadline at_once = Deadline::min();
 inline constexpr Deadline forever = Deadline::max();
 
 /// A command's completion, or a gate. Thread-safe. Waiting for an event, or making a command wait for it,
 /// starts the work that it needs: the backend flushes where it must.
-class Event : public Interface {
+class Event : public Native {
  public:
   /// Whether the command completed by the deadline. If it ended abnormally, throws `Errc::execution_failed`
   /// or `Errc::device_lost`. After any other error it may still be running.
@@ -66,11 +75,9 @@ struct Sync {
 
 class Device;
 
-/// One driver allocation, freed on destruction.
-class Memory : public Interface {
+/// One driver allocation, freed on destruction. Its handle is its address.
+class Memory : public Native {
  public:
-  [[nodiscard]] virtual void* base() const noexcept = 0;
-
   /// Lets another device of the context, which the driver links to the owner, use it from now on.
   virtual void lend_to(Device& peer) = 0;
 };
@@ -83,7 +90,7 @@ struct Geometry {
 };
 
 /// A kernel and its current arguments and sizes, which a launch copies. Not thread-safe.
-class Kernel : public Interface {
+class Kernel : public Native {
  public:
   /// Called before any argument is set.
   virtual KernelProperties properties() = 0;
@@ -104,7 +111,7 @@ struct Signature {
 };
 
 /// Code built for one device. Thread-safe.
-class Program : public Interface {
+class Program : public Native {
  public:
   virtual std::string log() = 0;
   virtual std::vector<std::byte> binary() = 0;
@@ -137,7 +144,7 @@ struct RegionCopy {
 };
 
 /// Runs commands in order. Not thread-safe. No method waits for the device, and no size is zero.
-class Queue : public Interface {
+class Queue : public Native {
  public:
   virtual void launch(Kernel& kernel, const Sync& sync) = 0;
   virtual void copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) = 0;
@@ -161,10 +168,15 @@ class Queue : public Interface {
 
   /// Called after the queue has been finished, so that the driver can drop what it kept for those commands.
   virtual void tidy() noexcept = 0;
+
+  /// From now on, others may enqueue on the handle between any two calls.
+  virtual void expose() noexcept = 0;
 };
 
+class Importer;
+
 /// Devices that share memory and events. Thread-safe.
-class Context : public Interface {
+class Context : public Native {
  public:
   virtual std::unique_ptr<Queue> create_queue(Device& device, const QueueOptions& options) = 0;
 
@@ -176,6 +188,8 @@ class Context : public Interface {
 
   /// Throws `Errc::build_failed` with the log, or `Errc::invalid_program`.
   virtual std::unique_ptr<Program> build(Device& device, const Code& code) = 0;
+
+  virtual Importer& importer() noexcept = 0;
 };
 
 /// All that the core knows of a device.
@@ -183,24 +197,25 @@ struct DeviceInfo {
   DeviceProperties properties;
   DeviceCapabilities capabilities;
   Quirks quirks;
-  const void* platform = nullptr;  ///< Equal for devices that may share a context.
+  void* platform = nullptr;  ///< Its handle. Equal for devices that may share a context.
   std::size_t max_fill_pattern = 1;
   std::string compiler_identity;  ///< Changes whenever the same code could build to another binary.
 };
 
 /// A device or a sub-device. Thread-safe.
-class Device : public Interface {
+class Device : public Native {
  public:
   [[nodiscard]] virtual const DeviceInfo& info() const noexcept = 0;
 
-  /// Whether this device's queues can copy from and to the memory of `owner`, another device of its context.
-  [[nodiscard]] virtual bool can_copy(const Device& owner) const = 0;
+  /// What it can do with the device memory of `owner`, another whole device of its context.
+  [[nodiscard]] virtual PeerSupport peer_support(const Device& owner) const = 0;
 
   /// New sub-devices of this many compute units each, or without a count the hardware's own parts, if any.
   virtual std::vector<std::unique_ptr<Device>> partition(std::optional<unsigned> compute_units) = 0;
 
-  /// A context over `devices`, which include this one and have its platform and memory model.
-  virtual std::unique_ptr<Context> create_context(std::span<Device* const> devices) = 0;
+  /// A context over `devices`, which include this one and have its platform and memory model. It is
+  /// `imported` if that is not null.
+  virtual std::unique_ptr<Context> create_context(std::span<Device* const> devices, void* imported) = 0;
 };
 
 /// A device that is there and cannot serve.
@@ -216,9 +231,17 @@ struct Discovery {
   std::vector<UnusableDevice> problems;  ///< A missing loader, and platforms that are empty or broken.
 };
 
+/// A device that the user has made with the driver, and the handle of its parent.
+struct ForeignDevice {
+  std::unique_ptr<Device> device;
+  void* parent;
+};
+
 struct BackendEntry {
   Backend backend;
   Discovery (*discover)();  ///< Called once. Reports the driver's failures rather than throwing them.
+  ForeignDevice (*import_device)(void* handle) = nullptr;     ///< Null if users cannot make devices.
+  std::vector<void*> (*devices_of)(void* context) = nullptr;  ///< Null if the driver cannot tell.
 };
 
 /// The backends in this build.

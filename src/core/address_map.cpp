@@ -1,7 +1,5 @@
 #include "core/address_map.hpp"
 
-#include "core/pool/pool.hpp"
-
 #include <iterator>
 
 namespace capstan::core {
@@ -11,9 +9,9 @@ AddressMap& AddressMap::get() {
   return *map;
 }
 
-void AddressMap::add(Address start, std::size_t size, Pool& pool) {
+void AddressMap::add(Address start, std::size_t size, BlockSource& source) {
   const WriteLock lock{mutex_};
-  slabs_[start] = {start + size, &pool};
+  slabs_[start] = {start + size, &source};
 }
 
 void AddressMap::remove(Address start) {
@@ -24,7 +22,7 @@ void AddressMap::remove(Address start) {
 BlockPtr AddressMap::find(const void* pointer, std::shared_ptr<Pool>* owner) const {
   const ReadLock lock{mutex_};
   const Span* const slab = overlapping(pointer, 1);
-  return slab != nullptr ? slab->pool->find(pointer, owner) : nullptr;
+  return slab != nullptr ? slab->source->find(pointer, owner) : nullptr;
 }
 
 AddressMap::Entry AddressMap::find_with_pool(const void* pointer) const {

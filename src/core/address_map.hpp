@@ -8,8 +8,6 @@
 
 namespace capstan::core {
 
-class Pool;
-
 /// Every slab of the process, by address. Through their pools, it resolves any pointer in O(log n).
 class AddressMap {
  public:
@@ -21,14 +19,14 @@ class AddressMap {
   /// Never destroyed.
   static AddressMap& get();
 
-  /// `pool` must last until the slab has been removed.
-  void add(Address start, std::size_t size, Pool& pool);
+  /// `source` must last until the slab has been removed.
+  void add(Address start, std::size_t size, BlockSource& source);
   void remove(Address start);
 
   /// The live block that contains `pointer`, or null.
   [[nodiscard]] BlockPtr find(const void* pointer) const { return find(pointer, nullptr); }
 
-  /// The same with its pool, which must not be dropped while a lock is held.
+  /// The same with its pool, if any, which must not be dropped while a lock is held.
   [[nodiscard]] Entry find_with_pool(const void* pointer) const;
 
   /// Whether any of the bytes lies in a slab, and so cannot be ordinary host memory.
@@ -37,7 +35,7 @@ class AddressMap {
  private:
   struct Span {
     Address end;
-    Pool* pool;
+    BlockSource* source;
   };
 
   [[nodiscard]] BlockPtr find(const void* pointer, std::shared_ptr<Pool>* owner) const;

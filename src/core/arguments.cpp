@@ -1,9 +1,7 @@
 #include "core/arguments.hpp"
 
-#include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
-#include "core/log.hpp"
 #include "core/memory_range.hpp"
 #include "core/program.hpp"
 
@@ -69,23 +67,15 @@ Arguments::Arguments(const Program& program, const EntryPoint& entry)
       properties_{driver_->properties()},
       bindings_(entry.parameters ? entry.parameters->size() : properties_.parameter_count) {}
 
-Arguments::~Arguments() {
-  try {
-    Context& context = device_.context();
-    // A pair ends its second member first: the kernel, and then its program.
-    using Objects = std::pair<std::shared_ptr<backend::Program>, std::unique_ptr<backend::Kernel>>;
-    context.reclaimer().keep(context.submitted(),
-                             std::make_shared<Objects>(program_.driver(), std::move(driver_)));
-  } catch (const std::exception& error) {
-    log().error("releasing a kernel: {:?}", error.what());
-  }
-}
+Arguments::~Arguments() { program_.retire(std::move(driver_)); }
 
 std::size_t Arguments::bind(std::span<const Argument> arguments) {
   if (arguments.size() != bindings_.size()) {
     fail(Errc::invalid_argument, "it takes {} arguments, and was given {}", bindings_.size(),
          arguments.size());
   }
+  if (peers_version_ != device_.peers().version()) [[unlikely]]
+    forget_blocks();
   std::size_t local_bytes = 0;
   for (unsigned index = 0; index < arguments.size(); ++index) {
     const Argument& argument = arguments[index];
@@ -101,6 +91,14 @@ std::size_t Arguments::bind(std::span<const Argument> arguments) {
   return local_bytes;
 }
 
+/// Has every pointer checked again.
+[[gnu::noinline]] void Arguments::forget_blocks() {
+  peers_version_ = device_.peers().version();
+  for (Binding& binding : bindings_) {
+    if (std::exchange(binding.block, nullptr) != nullptr) binding.is_set = false;
+  }
+}
+
 void Arguments::restore(const std::vector<Binding>& saved) {
   for (unsigned index = 0; index < saved.size(); ++index) {
     const Argument argument = saved[index].argument();
@@ -108,6 +106,8 @@ void Arguments::restore(const std::vector<Binding>& saved) {
       set(index, argument, saved[index].block);
     }
   }
+  // They may be a peer's that has been disabled since.
+  peers_version_ = 0;
 }
 
 [[gnu::noinline]] void Arguments::change(unsigned index, const Argument& argument) {

@@ -62,15 +62,17 @@ class Arguments {
   void check(unsigned index, const Argument& argument) const;
   void set(unsigned index, const Argument& argument, BlockPtr block);
   void set_value(unsigned index, const Argument& argument);
+  void forget_blocks();
   void renew(unsigned kept);
 
   const Program& program_;
   const EntryPoint& entry_;
   const Device& device_;
-  std::unique_ptr<backend::Kernel> driver_;
+  std::shared_ptr<backend::Kernel> driver_;
   const KernelProperties properties_;
   std::vector<Binding> bindings_;
   std::uint32_t generation_ = 0;
+  std::uint32_t peers_version_ = 0;  ///< When the blocks were checked.
 };
 
 }  // namespace capstan::core

@@ -12,6 +12,7 @@
 namespace capstan::core {
 
 class Device;
+class Pool;
 class Slab;
 
 /// One host-visible allocation of a coarse-grain context. Only `Coherence` looks inside.
@@ -45,5 +46,15 @@ struct Block {
   }
 };
 using BlockPtr = std::shared_ptr<Block>;
+
+/// What knows the blocks of a slab: a pool, or imported memory.
+class BlockSource {
+ public:
+  /// The live block that contains `pointer`, or null. With a block, `owner` receives its pool, if it has one.
+  virtual BlockPtr find(const void* pointer, std::shared_ptr<Pool>* owner) = 0;
+
+ protected:
+  ~BlockSource() = default;
+};
 
 }  // namespace capstan::core

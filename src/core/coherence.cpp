@@ -46,13 +46,13 @@ struct Region {
   }
 };
 
-RegionPtr Coherence::track(void* base, std::size_t size, backend::Queue& service) {
+RegionPtr Coherence::track(void* base, std::size_t size, backend::Queue& service, bool has_contents) {
   auto region = std::make_shared<Region>(Region{base, size, service});
   Regions node{region};
   backend::EventPtr mapped;
   {
     const Lock lock{mutex_};
-    service.map(base, size, /*discard=*/true, {.signal = &mapped});
+    service.map(base, size, /*discard=*/!has_contents, {.signal = &mapped});
   }
   retry([&] { mapped->wait(backend::forever); });
 

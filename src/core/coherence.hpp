@@ -38,7 +38,7 @@ class Coherence {
  public:
   /// Starts to track new memory, and waits until the host has it. `service` is a queue that only this class
   /// uses.
-  RegionPtr track(void* base, std::size_t size, backend::Queue& service);
+  RegionPtr track(void* base, std::size_t size, backend::Queue& service, bool has_contents = false);
 
   /// Hands a region on to the next allocation at its place, whose predecessor's uses end at `freed_at`. The
   /// host has it after a wait for that point. False if that would take longer, and then the region must be

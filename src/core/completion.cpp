@@ -7,6 +7,37 @@
 
 namespace capstan::core {
 
+CompletionPtr Completion::import(std::shared_ptr<Device> device, backend::EventPtr event) {
+  auto timeline = std::make_shared<Timeline>();
+  const Position position = timeline->advance();
+  auto completion =
+      std::make_shared<Completion>(std::move(device), Point{std::move(timeline), position}, nullptr);
+  completion->events_.end = std::move(event);
+  completion->is_imported_ = true;
+  return completion;
+}
+
+void* Completion::native() {
+  if (drivers_are_gone()) throw exit_error();
+  if (events_.end != nullptr) {
+    // The user's driver calls will not flush its queue. How it ended is theirs to find out.
+    try {
+      events_.end->wait(backend::at_once);
+    } catch (const Error& error) {
+      if (!ends_command(error)) throw;
+    }
+    return events_.end->native();
+  }
+  backend::Context& driver = device_->context().driver();
+  const Lock lock{mutex_};
+  if (stand_in_ == nullptr) {
+    backend::EventPtr gate = driver.create_gate();
+    gate->open();
+    stand_in_ = std::move(gate);
+  }
+  return stand_in_->native();
+}
+
 bool Completion::shares_context(const Device& other) const noexcept {
   return device_ == nullptr || &device_->context() == &other.context();
 }
@@ -34,7 +65,7 @@ bool Completion::wait(Deadline deadline) {
   if (!reach(deadline)) return false;
   if (device_ != nullptr && !drivers_are_gone() && !device_->context().coherence().settle(deadline))
     return false;
-  observed_.store(true, std::memory_order_release);
+  observed_.store(!is_imported_, std::memory_order_release);
   return true;
 }
 

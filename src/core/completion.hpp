@@ -19,6 +19,17 @@ class Completion {
   Completion(std::shared_ptr<Device> device, Point point, std::shared_ptr<const Clock> before) noexcept
       : device_{std::move(device)}, point_{std::move(point)}, before_{std::move(before)} {}
 
+  /// The user's driver event, on a timeline of its own. No one knows what it waits for, so only a lane waits
+  /// for it, and its owner may reset it, so every wait asks the driver.
+  static std::shared_ptr<Completion> import(std::shared_ptr<Device> device, backend::EventPtr event);
+  [[nodiscard]] bool is_imported() const noexcept { return is_imported_; }
+
+  /// Whether it ends without the host's help.
+  [[nodiscard]] bool is_unaided() const noexcept { return !is_imported_ && is_released(); }
+
+  /// The driver's event for a released point. One that needed none gets a complete one.
+  [[nodiscard]] void* native();
+
   [[nodiscard]] const std::shared_ptr<Device>& device() const noexcept { return device_; }
   [[nodiscard]] const Point& point() const noexcept { return point_; }
   [[nodiscard]] const Clock* before() const noexcept { return before_.get(); }
@@ -55,6 +66,8 @@ class Completion {
   Point point_;
   std::shared_ptr<const Clock> before_;
   Events events_;
+  backend::EventPtr stand_in_;
+  bool is_imported_ = false;
   std::atomic<bool> observed_{false};
   std::atomic<bool> failed_{false};
   mutable Mutex mutex_{Rank::lane};

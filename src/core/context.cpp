@@ -19,7 +19,7 @@ Context::Context(std::vector<std::shared_ptr<Hardware>> members) : members_{std:
            members_.front()->info().properties.name, name);
     }
     homes_.push_back(member->home());
-    devices_.push_back(std::make_unique<Device>(*this, member));
+    devices_.push_back(std::make_unique<Device>(*this, member, devices_.size(), members_.size()));
   }
 }
 
@@ -40,14 +40,21 @@ std::vector<std::shared_ptr<Device>> Context::devices() {
 
 backend::Context& Context::driver() {
   if (drivers_are_gone()) throw exit_error();
-  return driver_.get([this] {
-    log().debug("creating a context for {} device(s) of {}", members_.size(),
-                members_[0]->info().properties.platform);
-    std::vector<backend::Device*> drivers;
-    drivers.reserve(members_.size());
-    for (const std::shared_ptr<Hardware>& member : members_) drivers.push_back(&member->driver());
-    return drivers.front()->create_context(drivers);
-  });
+  return driver_.get([this] { return make_driver(nullptr); });
+}
+
+void Context::import(void* handle) {
+  is_imported_ = true;
+  if (handle != nullptr) driver_.get([&] { return make_driver(handle); });
+}
+
+std::unique_ptr<backend::Context> Context::make_driver(void* imported) {
+  log().debug("creating a context for {} device(s) of {}", members_.size(),
+              members_[0]->info().properties.platform);
+  std::vector<backend::Device*> drivers;
+  drivers.reserve(members_.size());
+  for (const std::shared_ptr<Hardware>& member : members_) drivers.push_back(&member->driver());
+  return drivers.front()->create_context(drivers, imported);
 }
 
 void Context::add_timeline(const std::shared_ptr<Timeline>& timeline) {

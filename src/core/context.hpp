@@ -25,6 +25,11 @@ class Context : public std::enable_shared_from_this<Context> {
   explicit Context(std::vector<std::shared_ptr<Hardware>> members);
   ~Context();
 
+  /// Makes the driver's context now, from `handle` unless that is null, and counts as imported. Called once,
+  /// before the context is shared.
+  void import(void* handle);
+  [[nodiscard]] bool is_imported() const noexcept { return is_imported_; }
+
   /// Makes the context that is home to `members`.
   static std::shared_ptr<Context> make_default(const std::vector<std::shared_ptr<Hardware>>& members);
 
@@ -37,7 +42,7 @@ class Context : public std::enable_shared_from_this<Context> {
   [[nodiscard]] Residency& residency() noexcept { return residency_; }
   [[nodiscard]] Reclaimer& reclaimer() noexcept { return reclaimer_; }
 
-  /// The timelines of the queues that exist.
+  /// The timelines of the queues that exist, and of other contexts' copies that use this one's memory.
   void add_timeline(const std::shared_ptr<Timeline>& timeline);
   void remove_timeline(const std::shared_ptr<Timeline>& timeline) noexcept;
   [[nodiscard]] std::vector<std::shared_ptr<Timeline>> timelines() const;
@@ -56,6 +61,7 @@ class Context : public std::enable_shared_from_this<Context> {
   [[nodiscard]] Clock declared() const { return snapshot(&Timeline::declared); }
 
  private:
+  std::unique_ptr<backend::Context> make_driver(void* imported);
   [[nodiscard]] Clock snapshot(Position (Timeline::*counter)() const noexcept) const;
 
   // In order of destruction from the last: the devices' pools release into what stands before them.
@@ -63,6 +69,7 @@ class Context : public std::enable_shared_from_this<Context> {
   std::vector<std::shared_ptr<Device>>
       homes_;  ///< Keeps members' default contexts alive, if this is another.
   Lazy<backend::Context> driver_;
+  bool is_imported_ = false;
   Coherence coherence_;
   Residency residency_;
   Reclaimer reclaimer_;

@@ -9,17 +9,15 @@
 
 namespace capstan::core {
 
-Device::Device(Context& context, std::shared_ptr<Hardware> hardware)
-    : context_{context}, hardware_{std::move(hardware)} {}
+Device::Device(Context& context, std::shared_ptr<Hardware> hardware, std::size_t index, std::size_t count)
+    : context_{context}, hardware_{std::move(hardware)}, index_{index}, peers_{*this, count} {}
 
 Device::~Device() = default;
 
 std::shared_ptr<Device> Device::share() { return {context_.shared_from_this(), this}; }
 
 bool Device::can_copy(const Device& owner, MemoryKind kind) const {
-  if (can_reach(owner, kind)) return true;
-  return &owner.context_ == &context_ && kind == MemoryKind::device &&
-         hardware_->driver().can_copy(owner.hardware_->driver());
+  return kind == MemoryKind::device ? peers_.can_copy(owner) : can_reach(owner, kind);
 }
 
 std::shared_ptr<Pool> Device::default_pool(MemoryKind kind) {

@@ -4,6 +4,7 @@
 #include "core/hardware.hpp"
 #include "core/lazy.hpp"
 #include "core/lock.hpp"
+#include "core/peers.hpp"
 
 #include <array>
 #include <memory>
@@ -19,20 +20,29 @@ class Timeline;
 /// to any of them is a reference to the context.
 class Device {
  public:
-  Device(Context& context, std::shared_ptr<Hardware> hardware);
+  /// It is number `index` of `count` in the context.
+  Device(Context& context, std::shared_ptr<Hardware> hardware, std::size_t index, std::size_t count);
   ~Device();
 
   [[nodiscard]] std::shared_ptr<Device> share();
   [[nodiscard]] Context& context() const noexcept { return context_; }
   [[nodiscard]] Hardware& hardware() const noexcept { return *hardware_; }
   [[nodiscard]] const backend::DeviceInfo& info() const noexcept { return hardware_->info(); }
+  [[nodiscard]] std::size_t index() const noexcept { return index_; }
+  [[nodiscard]] Peers& peers() noexcept { return peers_; }
+  [[nodiscard]] const Peers& peers() const noexcept { return peers_; }
 
   /// Whether kernels on this device can use memory of this kind that `owner` allocated.
   [[nodiscard]] bool can_reach(const Device& owner, MemoryKind kind) const noexcept {
     if (&owner.context_ != &context_) return false;
     if (kind == MemoryKind::host || &owner.hardware().root() == &hardware().root()) return true;
-    return kind == MemoryKind::shared && info().capabilities.shared_across_devices &&
-           owner.info().capabilities.shared_across_devices;
+    if (kind == MemoryKind::device) return peers_.is_enabled(owner);
+    return info().capabilities.shared_across_devices && owner.info().capabilities.shared_across_devices;
+  }
+
+  /// Whether Capstan keeps memory of this kind coherent.
+  [[nodiscard]] bool tracks(MemoryKind kind) const noexcept {
+    return kind != MemoryKind::device && info().capabilities.memory_model == MemoryModel::coarse_grain_svm;
   }
 
   /// Whether the driver can copy from and to such memory on this device's queues.
@@ -52,6 +62,8 @@ class Device {
  private:
   Context& context_;
   std::shared_ptr<Hardware> hardware_;
+  const std::size_t index_;
+  Peers peers_;
   Lazy<backend::Queue> service_queue_;
   std::array<Lazy<Pool>, 3> default_pools_;
   Mutex mutex_{Rank::lane};

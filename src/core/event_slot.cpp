@@ -11,6 +11,7 @@ std::shared_ptr<EventSlot> EventSlot::make_user_event() {
 
   auto slot = std::make_shared<EventSlot>();
   slot->is_user_event_ = true;
+  slot->record_.type = CommandType::user;
   slot->record_.epoch = timeline->faults().epoch();
   slot->record_.completion = std::make_shared<Completion>(nullptr, Point{timeline, position}, nullptr);
   return slot;

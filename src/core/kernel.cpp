@@ -55,11 +55,24 @@ class Kernel::Launch final : public Command {
   Kernel& kernel_;
 };
 
-Kernel::Kernel(std::shared_ptr<Program> program, const EntryPoint& entry)
+Kernel::Kernel(std::shared_ptr<Program> program, const EntryPoint& entry,
+               std::unique_ptr<backend::Kernel> imported)
     : program_{std::move(program)},
       entry_{entry},
       device_{*program_->device()},
+      is_imported_{imported != nullptr},
+      twin_{std::move(imported)},
       arguments_{*program_, entry} {}
+
+Kernel::~Kernel() {
+  if (twin_ != nullptr) program_->retire(std::move(twin_));
+}
+
+backend::Kernel& Kernel::twin() {
+  const Lock lock{twin_mutex_};
+  if (twin_ == nullptr) twin_ = program_->driver()->create_kernel(entry_.name);
+  return *twin_;
+}
 
 void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Argument> arguments,
                     const Ties& ties) {

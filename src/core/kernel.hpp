@@ -17,12 +17,19 @@ namespace capstan::core {
 /// An entry point of a program, and the state that the driver keeps for it between launches.
 class Kernel : public std::enable_shared_from_this<Kernel> {
  public:
-  /// `entry` is one of the program's.
-  Kernel(std::shared_ptr<Program> program, const EntryPoint& entry);
+  /// `entry` is one of the program's. `imported` is the user's kernel for it, if any.
+  Kernel(std::shared_ptr<Program> program, const EntryPoint& entry,
+         std::unique_ptr<backend::Kernel> imported = nullptr);
+  ~Kernel();
 
   [[nodiscard]] const std::shared_ptr<Program>& program() const noexcept { return program_; }
   [[nodiscard]] const EntryPoint& entry() const noexcept { return entry_; }
   [[nodiscard]] const KernelProperties& properties() const noexcept { return arguments_.properties(); }
+
+  [[nodiscard]] bool is_imported() const noexcept { return is_imported_; }
+
+  /// The kernel for the user's own driver calls. Launches use another, whose state only they change.
+  [[nodiscard]] backend::Kernel& twin();
 
   /// Validates a launch and submits it.
   void launch(Queue& queue, const LaunchConfig& config, std::span<const Argument> arguments,
@@ -54,6 +61,9 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   const std::shared_ptr<Program> program_;
   const EntryPoint& entry_;
   Device& device_;
+  const bool is_imported_;
+  Mutex twin_mutex_;
+  std::shared_ptr<backend::Kernel> twin_;
 
   LaunchMutex mutex_{Rank::kernel};
   Arguments arguments_;

@@ -50,7 +50,7 @@ Position Lane::unaided_until() const {
   const Lock lock{mutex_};
   for (const auto& [step, gate] : entries_) {
     const Completion* const awaited = step.awaited.completion.get();
-    if (step.is_callback || (awaited != nullptr && !awaited->is_released())) return step.position - 1;
+    if (step.is_callback || (awaited != nullptr && !awaited->is_unaided())) return step.position - 1;
   }
   return entries_.empty() ? 0 : entries_.back().step.position;
 }

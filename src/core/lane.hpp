@@ -17,7 +17,8 @@ namespace capstan::core {
 /// Something that the host does at one position of a queue.
 struct Step {
   Position position = 0;
-  /// Everything before the step, which it waits for. Null for a held command, which only has to be issued.
+  /// Everything before the step, which it waits for. Null for a held command or native work, which only has
+  /// to be issued.
   CompletionPtr ready{};
   /// An event that the step also waits for, and whose failure it inherits.
   Record awaited{};

@@ -3,6 +3,7 @@
 #include "core/address_map.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
+#include "core/pool/slab.hpp"
 
 #include <cstdint>
 #include <limits>
@@ -15,20 +16,19 @@ namespace {
        "{} {} is not in a live allocation; use memory from Device::allocate or a USMPool", role, pointer);
 }
 
-void check_context(const Device& device, const Block& block, const void* pointer, const char* role) {
-  if (&block.device->context() != &device.context()) {
-    fail(Errc::invalid_pointer, "{} {} belongs to another context; allocate it from this queue's device",
-         role, pointer);
-  }
-}
-
+/// Refuses a block that the device cannot use, and readies one that it can.
 void check_reach(const Device& device, const Block& block, const void* pointer, const char* role) {
-  check_context(device, block, pointer, role);
+  if (block.device == &device) return;
+  if (&block.device->context() != &device.context()) {
+    fail(Errc::invalid_pointer,
+         "{} {} belongs to another context; allocate it from this queue's device, or copy it", role, pointer);
+  }
   if (!device.can_reach(*block.device, block.kind)) {
     fail(Errc::invalid_pointer,
-         "{} {} is {} memory of another device, which this one cannot reach; use host memory, or copy it",
-         role, pointer, to_string(block.kind));
+         "{} {} is {} memory of another device, which this one cannot reach; {}, or copy it", role, pointer,
+         to_string(block.kind), block.kind == MemoryKind::device ? "enable peer access" : "use host memory");
   }
+  block.slab->lend_to(device);
 }
 
 void check_size(const Block& block, const void* pointer, std::size_t bytes, const char* role) {
@@ -60,11 +60,10 @@ BlockPtr block_on_device(const Device& device, const void* pointer, std::size_t 
   return block;
 }
 
-BlockPtr block_or_host(const Device& device, const void* pointer, std::size_t bytes, const char* role) {
+BlockPtr block_or_host(const void* pointer, std::size_t bytes, const char* role) {
   if (pointer == nullptr) fail(Errc::invalid_pointer, "{} is null, for {} bytes", role, bytes);
   BlockPtr block = AddressMap::get().find(pointer);
   if (block != nullptr) {
-    check_context(device, *block, pointer, role);
     check_size(*block, pointer, bytes, role);
     return block;
   }

@@ -16,7 +16,7 @@ BlockPtr block_for_kernel(const Device& device, const void* pointer, const char*
 /// The block that holds all the bytes, and that `device` itself can reach.
 BlockPtr block_on_device(const Device& device, const void* pointer, std::size_t bytes, const char* role);
 
-/// The block of the device's context that holds all the bytes, or null for ordinary host memory.
-BlockPtr block_or_host(const Device& device, const void* pointer, std::size_t bytes, const char* role);
+/// The block of any device that holds all the bytes, or null for ordinary host memory.
+BlockPtr block_or_host(const void* pointer, std::size_t bytes, const char* role);
 
 }  // namespace capstan::core

@@ -72,9 +72,30 @@ Program::Program(std::shared_ptr<Device> device, CodeFormat format, std::span<co
   if (is_cacheable && !is_from_cache_) store(key);
 }
 
+Program::Program(std::shared_ptr<Device> device, backend::ImportedProgram imported)
+    : device_{std::move(device)},
+      driver_{std::move(imported.program)},
+      source_{std::move(imported.source)},
+      log_{std::move(imported.log)},
+      is_imported_{true} {
+  read_signatures();
+  std::ranges::sort(entry_points_, {}, &EntryPoint::name);
+}
+
 const std::shared_ptr<backend::Program>& Program::driver() const {
   if (drivers_are_gone()) throw exit_error();
   return driver_;
+}
+
+void Program::retire(std::shared_ptr<backend::Kernel> kernel) const noexcept {
+  try {
+    Context& context = device_->context();
+    // A pair ends its second member first: the kernel, and then its program.
+    using Objects = std::pair<std::shared_ptr<backend::Program>, std::shared_ptr<backend::Kernel>>;
+    context.reclaimer().keep(context.submitted(), std::make_shared<Objects>(driver_, std::move(kernel)));
+  } catch (const std::exception& error) {
+    core::log().error("releasing a kernel: {:?}", error.what());
+  }
 }
 
 const EntryPoint& Program::entry_point(std::string_view name) const {
@@ -125,7 +146,10 @@ void Program::build(const backend::Code& code) {
   core::log().debug("building {} bytes of code for {}", code.bytes.size(), device_->info().properties.name);
   driver_ = device_->context().driver().build(device_->hardware().driver(), code);
   log_ = driver_->log();
-  if (code.format == CodeFormat::spirv) return;
+  if (code.format != CodeFormat::spirv) read_signatures();
+}
+
+void Program::read_signatures() {
   for (backend::Signature& signature : driver_->signatures()) {
     entry_points_.push_back({std::move(signature.name), std::move(signature.parameters)});
   }
@@ -133,7 +157,7 @@ void Program::build(const backend::Code& code) {
 
 void Program::store(const std::string& key) const {
   try {
-    store_program(key, {driver_->binary(), log_, entry_points_});
+    store_program(key, {driver_->binary(), log_.value_or(""), entry_points_});
   } catch (const Error& error) {
     core::log().info("not caching a program: {:?}", error.what());
   }

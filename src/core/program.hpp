@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/importer.hpp"
 #include "backends/seam.hpp"
 
 #include <capstan/program.hpp>
@@ -28,11 +29,15 @@ class Program {
   /// Validates the code, and builds it or finds it in the cache.
   Program(std::shared_ptr<Device> device, backend::CodeFormat format, std::span<const std::byte> code,
           const BuildOptions& options);
+  Program(std::shared_ptr<Device> device, backend::ImportedProgram imported);
 
   [[nodiscard]] const std::shared_ptr<Device>& device() const noexcept { return device_; }
 
   /// Throws once the process has exited.
   [[nodiscard]] const std::shared_ptr<backend::Program>& driver() const;
+
+  /// Destroys one of its kernels once the work submitted so far is complete.
+  void retire(std::shared_ptr<backend::Kernel> kernel) const noexcept;
 
   /// Sorted by name.
   [[nodiscard]] const std::vector<EntryPoint>& entry_points() const noexcept { return entry_points_; }
@@ -41,21 +46,24 @@ class Program {
   [[nodiscard]] const EntryPoint& entry_point(std::string_view name) const;
 
   [[nodiscard]] const std::optional<std::string>& source() const noexcept { return source_; }
-  [[nodiscard]] const std::string& log() const noexcept { return log_; }
+  [[nodiscard]] const std::optional<std::string>& log() const noexcept { return log_; }
   [[nodiscard]] bool is_from_cache() const noexcept { return is_from_cache_; }
+  [[nodiscard]] bool is_imported() const noexcept { return is_imported_; }
 
  private:
   void read_spirv(const backend::Code& code);
   bool load(const std::string& key, const backend::Code& code);
   void build(const backend::Code& code);
+  void read_signatures();
   void store(const std::string& key) const;
 
   std::shared_ptr<Device> device_;
   std::shared_ptr<backend::Program> driver_;
   std::vector<EntryPoint> entry_points_;
   std::optional<std::string> source_;
-  std::string log_;
+  std::optional<std::string> log_;
   bool is_from_cache_ = false;
+  bool is_imported_ = false;
 };
 
 }  // namespace capstan::core

@@ -43,7 +43,7 @@ void Queue::submit_tied(const Command& command, const Footprint& footprint, cons
   add_waits(ties);
   overtaken_ = signalled_;
   CompletionPtr completion = place(command, footprint, ties.signal != nullptr);
-  if (completion != nullptr) signal(ties, std::move(completion), options_.profiling);
+  if (completion != nullptr) signal(ties, std::move(completion), traits_.is_profiling);
 }
 
 void Queue::submit_reaching(const Command& command, std::initializer_list<const Block*> blocks,
@@ -63,7 +63,7 @@ void Queue::mark(const Ties& ties) {
   add_waits(ties);
   // A time needs a command of its own.
   if (ties.signal != nullptr)
-    signal(ties, options_.profiling ? add_marker(false) : tail(false), options_.profiling);
+    signal(ties, traits_.is_profiling ? add_marker(false) : tail(false), traits_.is_profiling);
 }
 
 void Queue::callback(std::function<void()> function, const Ties& ties) {
@@ -84,6 +84,36 @@ void Queue::submit_step(Step& step, const Ties& ties) {
   if (ties.signal != nullptr) signal(ties, tail_, /*is_timed=*/false);
 }
 
+// The function stands between two markers that use the memory. The second is held, and so is all behind it.
+void Queue::run_native(std::function<void(void*)> function, const Footprint& footprint, const Ties& ties) {
+  Step step{.action = [this, function = std::move(function)] { call_user([&] { function(native()); }); },
+            .is_callback = true};
+  const PlainCommand marker{
+      [](backend::Queue& driver, const backend::Sync& sync, const Point&) { driver.marker(sync); }};
+  try {
+    const LaunchLock lock{mutex_};
+    add_waits(ties);
+    overtaken_ = signalled_;
+    place(marker, footprint, /*wants_event=*/false);
+    step.position = end_.position = timeline_->advance();
+    lane_.push(std::move(step));
+    end_.position = timeline_->advance();
+    CompletionPtr completion = make_completion();
+    hold(marker, footprint, completion);
+    if (ties.signal != nullptr) signal(ties, completion, /*is_timed=*/false);
+    tail_ = std::move(completion);
+  } catch (const Error&) {
+    undo_unmaps();
+    throw;
+  }
+}
+
+void Queue::expose() {
+  const LaunchLock lock{mutex_};
+  is_exposed_ = true;
+  driver_->expose();
+}
+
 void Queue::flush() {
   const LaunchLock lock{mutex_};
   timeline_->throw_if_halted();
@@ -97,7 +127,7 @@ Record Queue::end(bool will_wait) {
 
 void Queue::expect_wait(Position position) {
   const LaunchLock lock{mutex_};
-  if (position == end_.position && !timeline_->is_halted()) tail(/*for_host=*/true);
+  if (position == end_.position && !is_exposed_ && !timeline_->is_halted()) tail(/*for_host=*/true);
 }
 
 void Queue::add_waits(const Ties& ties) {
@@ -112,7 +142,7 @@ void Queue::add_waits(const Ties& ties) {
 [[gnu::noinline]] void Queue::add_wait(const Record& record) {
   Completion& source = *record.completion;
   const bool is_covered = source.point().timeline == timeline_ || source.is_observed();
-  if (!is_covered && !(source.is_released() && source.shares_context(*device_))) {
+  if (!is_covered && !(source.is_unaided() && source.shares_context(*device_))) {
     Step step{.awaited = record};
     add_step(step);
     return;
@@ -187,6 +217,7 @@ CompletionPtr Queue::tail(bool for_host) {
     if (for_host) last_held_->map_since = overtaken_;
     return tail_ = last_held_->completion;
   }
+  if (is_exposed_ && !timeline_->is_halted()) return add_marker(for_host);
   // A command that the driver failed cannot stand for the end: that failure is reported only once.
   if (tail_ != nullptr && tail_->point().position == end_.position && !tail_->driver_failure()) {
     if (for_host && tail_->is_released() && !end_.is_reached() && !timeline_->is_halted()) {
@@ -270,7 +301,7 @@ void Queue::replay(Held& held) {
   backend::Sync sync{.after = waits};
   if (completion != nullptr) {
     sync.signal = &completion->events().end;
-    if (options_.profiling) sync.start = &completion->events().start;
+    if (traits_.is_profiling) sync.start = &completion->events().start;
   }
   if (access && !command.is_single()) access->commit();  // It may fail with some of its calls enqueued.
   command.issue(*driver_, sync, point);

@@ -10,6 +10,8 @@
 #include "core/record.hpp"
 #include "core/timeline.hpp"
 
+#include <capstan/interop.hpp>
+
 #include <concepts>
 #include <functional>
 #include <initializer_list>
@@ -27,6 +29,13 @@ struct Ties {
   Record* signal = nullptr;  ///< Receives the command's own recording, if not null.
 };
 
+/// What is known of a driver's queue.
+struct QueueTraits {
+  bool is_profiling;
+  std::optional<Priority> priority;
+  std::optional<Ownership> imported_as{};
+};
+
 /// Puts commands, waits and callbacks in one order.
 ///
 /// While no host step is pending, commands go straight to the driver. Behind a host step they go to the
@@ -37,15 +46,26 @@ class Queue {
   /// The user's handle. When its last copy goes, the queue lives on until its work is complete.
   static std::shared_ptr<Queue> open(std::shared_ptr<Device> device, const QueueOptions& options);
 
-  Queue(std::shared_ptr<Device> device, const QueueOptions& options);
+  static std::shared_ptr<Queue> open(std::shared_ptr<Device> device, std::unique_ptr<backend::Queue> driver,
+                                     const QueueTraits& traits);
+
+  Queue(std::shared_ptr<Device> device, std::unique_ptr<backend::Queue> driver, const QueueTraits& traits);
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   ~Queue();
 
   [[nodiscard]] const std::shared_ptr<Device>& device() const noexcept { return device_; }
-  [[nodiscard]] const QueueOptions& options() const noexcept { return options_; }
+  [[nodiscard]] const QueueTraits& traits() const noexcept { return traits_; }
   [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const noexcept { return timeline_; }
   [[nodiscard]] const Lane& lane() const noexcept { return lane_; }
+
+  /// The user's handle, if there still is one.
+  [[nodiscard]] std::shared_ptr<Queue> handle() const noexcept { return handle_.lock(); }
+
+  [[nodiscard]] void* native() const noexcept { return driver_->native(); }
+
+  /// Notes that the user has the native handle, so the driver may hold work that has no position.
+  void expose();
 
   /// Keeps the queue alive, and does not count as a handle.
   [[nodiscard]] std::shared_ptr<Queue> share() const noexcept { return timeline_->queue(); }
@@ -87,6 +107,10 @@ class Queue {
 
   /// A command of Capstan's own that runs on the host, and may block. It throws only `Error`.
   void run_on_host(std::function<void()> function, const Ties& ties);
+
+  /// Has a worker call `function`, which enqueues on the native handle, while `footprint` is with the device
+  /// and nothing else is being enqueued.
+  void run_native(std::function<void(void*)> function, const Footprint& footprint, const Ties& ties);
 
   void flush();
 
@@ -143,7 +167,7 @@ class Queue {
   void replay(Held& held);
 
   const std::shared_ptr<Device> device_;
-  const QueueOptions options_;
+  const QueueTraits traits_;
   const std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
   std::weak_ptr<Queue> handle_;
 
@@ -155,7 +179,8 @@ class Queue {
   CompletionPtr tail_;                    ///< The latest completion. It stands for `end_` if it is there.
   CompletionPtr probe_;                   ///< What `catch_up` polls.
   Held* last_held_ = nullptr;             ///< Null once every held command has been issued. Its step owns it.
-  Position signalled_ = 0;                ///< The user's latest event.
+  bool is_exposed_ = false;
+  Position signalled_ = 0;  ///< The user's latest event.
   /// The user's latest event that has a command after it. A wait for that event must not find the maps of its
   /// memory queued behind later work, so memory last used up to here is not mapped ahead.
   Position overtaken_ = 0;

@@ -26,7 +26,13 @@ void quietly(const char* what, const Function& function) noexcept {
 }  // namespace
 
 std::shared_ptr<Queue> Queue::open(std::shared_ptr<Device> device, const QueueOptions& options) {
-  auto queue = std::make_shared<Queue>(std::move(device), options);
+  auto driver = device->context().driver().create_queue(device->hardware().driver(), options);
+  return open(std::move(device), std::move(driver), {options.profiling, options.priority});
+}
+
+std::shared_ptr<Queue> Queue::open(std::shared_ptr<Device> device, std::unique_ptr<backend::Queue> driver,
+                                   const QueueTraits& traits) {
+  auto queue = std::make_shared<Queue>(std::move(device), std::move(driver), traits);
   // Handles have a count of their own, so that the last one can hand the queue to a worker.
   std::shared_ptr<Queue> handle{queue.get(),
                                 [queue](Queue*) mutable { std::exchange(queue, nullptr)->close(); }};
@@ -34,13 +40,14 @@ std::shared_ptr<Queue> Queue::open(std::shared_ptr<Device> device, const QueueOp
   queue->timeline_->attach(queue);
   queue->device_->context().add_timeline(queue->timeline_);
   watch_at_exit(queue->timeline_);
+  if (traits.imported_as) queue->expose();
+  if (traits.imported_as == Ownership::adopt) queue->driver_->adopt();
   return handle;
 }
 
-Queue::Queue(std::shared_ptr<Device> device, const QueueOptions& options)
-    : device_{std::move(device)},
-      options_{options},
-      driver_{device_->context().driver().create_queue(device_->hardware().driver(), options)} {}
+Queue::Queue(std::shared_ptr<Device> device, std::unique_ptr<backend::Queue> driver,
+             const QueueTraits& traits)
+    : device_{std::move(device)}, traits_{traits}, driver_{std::move(driver)} {}
 
 Queue::~Queue() {
   forget_at_exit(timeline_);
@@ -59,7 +66,10 @@ void Queue::close() noexcept {
   const auto bequeath = [this] { device_->adopt_failures(timeline_); };
   quietly("closing a queue", [&] {
     const LaunchLock lock{mutex_};
-    if (!end_.is_reached() && !timeline_->is_halted()) {
+    // What the user has enqueued on a borrowed handle is theirs to wait for.
+    const bool may_have_work =
+        !end_.is_reached() || (is_exposed_ && traits_.imported_as != Ownership::borrow);
+    if (may_have_work && !timeline_->is_halted()) {
       // The clean-up comes within the step, so that it is over when `Device::finish` returns.
       Step step{.action = [this, bequeath] {
         bequeath();
@@ -87,7 +97,8 @@ void Queue::finish(const Finishing& finishing) {
 
 void Queue::tidy() {
   const LaunchLock lock{mutex_};
-  if (!drivers_are_gone()) driver_->tidy();
+  // Behind a host step, native work may be using the handle.
+  if (!drivers_are_gone() && timeline_->blocked_at() == Timeline::nowhere) driver_->tidy();
 }
 
 void Queue::undo_unmaps() noexcept {

@@ -14,6 +14,9 @@ struct Record {
   std::shared_ptr<Faults::Epoch> epoch;
   std::weak_ptr<Queue> queue;  ///< Expires with the user's last handle.
   bool is_timed = false;
+  std::optional<CommandType> type{};
+  void* native_queue = nullptr;  ///< Of an imported event, if the driver tells it. So is `native_device`.
+  void* native_device = nullptr;
 
   /// The failure that this is behind. Complete once `completion` has been waited for.
   [[nodiscard]] std::optional<Error> failure() const;

@@ -1,5 +1,6 @@
 #include "core/relay.hpp"
 
+#include "backends/teardown.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <vector>
 
 namespace capstan::core {
 namespace {
@@ -58,6 +60,34 @@ class Leg {
   std::shared_ptr<Queue> queue_;
   std::shared_ptr<Staging> staging_;
   bool is_finished_ = false;
+};
+
+/// Keeps a device's memory from being reused while a copy on another context's queue may need it. To that
+/// device's context it is a queue with one command.
+class Loan {
+ public:
+  explicit Loan(std::shared_ptr<Device> lender) : lender_{std::move(lender)} {
+    timeline_->advance();
+    lender_->context().add_timeline(timeline_);
+  }
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+
+  ~Loan() {
+    timeline_->complete(timeline_->submitted());
+    lender_->context().remove_timeline(timeline_);
+    if (backend::exiting.load()) return;
+    try {
+      timeline_->freed_into().close(*timeline_);
+      lender_->context().reclaimer().sweep();
+    } catch (const std::exception& error) {
+      log().warn("clean-up after a copy between contexts failed: {:?}", error.what());
+    }
+  }
+
+ private:
+  std::shared_ptr<Device> lender_;
+  std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
 };
 
 /// Waits without bringing memory back to the host, since the next chunk is of the same allocation.
@@ -142,8 +172,13 @@ void relay_copy(Queue& queue, const Copy& copy, const Ties& ties) {
   const auto owner_of = [](const BlockPtr& block) {
     return block != nullptr ? block->device->share() : nullptr;
   };
+  std::vector<std::shared_ptr<Loan>> loans;
+  for (const std::shared_ptr<Device>& owner : {owner_of(copy.to), owner_of(copy.from)}) {
+    if (owner != nullptr && &owner->context() != &queue.device()->context())
+      loans.push_back(std::make_shared<Loan>(owner));
+  }
   queue.run_on_host(
-      [copy, to = owner_of(copy.to), from = owner_of(copy.from)] {
+      [copy, to = owner_of(copy.to), from = owner_of(copy.from), loans = std::move(loans)] {
         try {
           run_relay(copy, to, from);
         } catch (const Error& error) {

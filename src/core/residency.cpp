@@ -1,26 +1,31 @@
 #include "core/residency.hpp"
 
 #include "core/device.hpp"
+#include "core/pool/slab.hpp"
 
 namespace capstan::core {
 
-void Residency::add(void* base, const Device& owner, MemoryKind kind) {
+void Residency::add(Slab& slab) {
   const Lock lock{mutex_};
-  slabs_.push_back({base, &owner, kind});
+  slabs_.push_back(&slab);
   ++version_;
 }
 
-void Residency::remove(void* base) {
+void Residency::remove(const Slab& slab) {
   const Lock lock{mutex_};
-  std::erase_if(slabs_, [&](const Slab& slab) { return slab.base == base; });
+  std::erase(slabs_, &slab);
   ++version_;
 }
 
 std::vector<void*> Residency::reachable_from(const Device& device) const {
   std::vector<void*> bases;
   const Lock lock{mutex_};
-  for (const Slab& slab : slabs_) {
-    if (device.can_reach(*slab.owner, slab.kind)) bases.push_back(slab.base);
+  for (Slab* slab : slabs_) {
+    const bool was_reachable =
+        slab->kind() == MemoryKind::device && device.peers().was_ever_enabled(slab->device());
+    if (!was_reachable && !device.can_reach(slab->device(), slab->kind())) continue;
+    slab->lend_to(device);
+    bases.push_back(slab->base());
   }
   return bases;
 }

@@ -2,8 +2,6 @@
 
 #include "core/lock.hpp"
 
-#include <capstan/allocation.hpp>
-
 #include <atomic>
 #include <cstdint>
 #include <vector>
@@ -11,6 +9,7 @@
 namespace capstan::core {
 
 class Device;
+class Slab;
 
 /// A context's slabs, which a launch that may reach anything names to the driver.
 ///
@@ -19,24 +18,21 @@ class Device;
 /// slab, or the pool sees the launch and waits for it.
 class Residency {
  public:
-  void add(void* base, const Device& owner, MemoryKind kind);
-  void remove(void* base);
+  void add(Slab& slab);
+  void remove(const Slab& slab);
 
-  /// Changes with every `add` and `remove`.
+  /// Notes that a device reaches more than before.
+  void touch() noexcept { ++version_; }
+
+  /// Changes with each of these.
   [[nodiscard]] std::uint64_t version() const noexcept { return version_.load(); }
 
-  /// The slabs that kernels on `device` can reach.
+  /// The slabs that kernels on `device` can reach, which are lent to it.
   [[nodiscard]] std::vector<void*> reachable_from(const Device& device) const;
 
  private:
-  struct Slab {
-    void* base;
-    const Device* owner;
-    MemoryKind kind;
-  };
-
-  mutable Mutex mutex_;
-  std::vector<Slab> slabs_;
+  mutable Mutex mutex_{Rank::lane};
+  std::vector<Slab*> slabs_;
   std::atomic<std::uint64_t> version_{0};
 };
 

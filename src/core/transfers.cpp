@@ -78,8 +78,8 @@ void fill_by_copies(Queue& queue, const Block& block, std::byte* destination,
 
 void copy(Queue& queue, void* destination, const void* source, std::size_t bytes, const Ties& ties) {
   if (bytes == 0) return queue.mark(ties);
-  const BlockPtr to = block_or_host(*queue.device(), destination, bytes, "the destination");
-  const BlockPtr from = block_or_host(*queue.device(), source, bytes, "the source");
+  const BlockPtr to = block_or_host(destination, bytes, "the destination");
+  const BlockPtr from = block_or_host(source, bytes, "the source");
   if (address_of(destination) < address_of(source) + bytes &&
       address_of(source) < address_of(destination) + bytes) {
     refuse_overlap(destination, source);
@@ -99,8 +99,8 @@ void copy_region(Queue& queue, void* destination, Pitch destination_pitch, const
     return copy(queue, destination, source, to_layout.span(), ties);
   }
 
-  const BlockPtr to = block_or_host(*queue.device(), destination, to_layout.span(), "the destination");
-  const BlockPtr from = block_or_host(*queue.device(), source, from_layout.span(), "the source");
+  const BlockPtr to = block_or_host(destination, to_layout.span(), "the destination");
+  const BlockPtr from = block_or_host(source, from_layout.span(), "the source");
   if (overlap(address_of(destination), to_layout, address_of(source), from_layout))
     refuse_overlap(destination, source);
   const backend::RegionCopy region{static_cast<std::byte*>(destination),

@@ -32,8 +32,8 @@ SCENARIO(build_variants) {
     EXPECT_EQ(stored_by(programs[1]), 7U);
     EXPECT_EQ(stored_by(programs[2]), 8U);
     EXPECT_EQ(programs[2].source().value(), warning);
-    if (!cached) first_log = programs[2].build_log();
-    EXPECT_EQ(programs[2].build_log(), first_log);
+    if (!cached) first_log = programs[2].build_log().value();
+    EXPECT_EQ(programs[2].build_log().value(), first_log);
   }
 }
 

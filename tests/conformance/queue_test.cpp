@@ -12,8 +12,8 @@ TEST_F(Queues, ANewOneIsCompleteAndKnowsItsDeviceAndOptions) {
   for (const Priority priority : {Priority::low, Priority::normal, Priority::high}) {
     const Queue made{device, {.priority = priority, .profiling = priority == Priority::low}};
     EXPECT_EQ(made.device(), device);
-    EXPECT_EQ(made.options().priority, priority);
-    EXPECT_EQ(made.options().profiling, priority == Priority::low);
+    EXPECT_EQ(made.priority().value(), priority);
+    EXPECT_EQ(made.is_profiling(), priority == Priority::low);
     EXPECT_TRUE(made.query());
     made.flush();
     made.finish();

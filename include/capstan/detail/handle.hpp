@@ -11,6 +11,7 @@ namespace core {
 class Context;
 class Device;
 class EventSlot;
+class ImportedMemory;
 class Kernel;
 class Pool;
 class Program;

@@ -5,7 +5,6 @@
 #include <level_zero/ze_api.h>
 
 #include <cstdint>
-#include <type_traits>
 #include <vector>
 
 namespace capstan::backend::level_zero {
@@ -14,14 +13,10 @@ namespace capstan::backend::level_zero {
 inline constexpr ze_command_queue_flags_t in_order_flag = ZE_BIT(1);
 inline constexpr std::uint32_t in_order_version = ZE_MAKE_VERSION(1, 7);
 
-/// The same for `zeCommandListHostSynchronize`.
-using ListSynchronize = ze_result_t(ze_command_list_handle_t, std::uint64_t);
+/// The versions that brought `zeCommandListHostSynchronize`, and the calls that tell what an object was made
+/// with.
 inline constexpr std::uint32_t list_synchronize_version = ZE_MAKE_VERSION(1, 6);
-
-#ifdef ZE_API_VERSION_CURRENT_M  // Only headers that are newer than both define this.
-static_assert(in_order_flag == ZE_COMMAND_QUEUE_FLAG_IN_ORDER && in_order_version == ZE_API_VERSION_1_7);
-static_assert(std::is_same_v<ListSynchronize, decltype(::zeCommandListHostSynchronize)>);
-#endif
+inline constexpr std::uint32_t introspection_version = ZE_MAKE_VERSION(1, 9);
 
 /// The `Error` for a driver call that returned `code`.
 Error to_error(const char* call, ze_result_t code);
@@ -93,7 +88,18 @@ struct Entry {
   X(zeKernelSetGroupSize) X(zeKernelSetIndirectAccess) X(zeKernelSuggestGroupSize) X(zeMemAllocDevice) \
   X(zeMemAllocHost) X(zeMemAllocShared) X(zeMemFree) X(zeModuleBuildLogDestroy) X(zeModuleBuildLogGetString) \
   X(zeModuleCreate) X(zeModuleDestroy) X(zeModuleDynamicLink) X(zeModuleGetKernelNames) \
-  X(zeModuleGetNativeBinary) X(zeModuleGetProperties)
+  X(zeModuleGetNativeBinary) X(zeModuleGetProperties) X(zeDeviceGetP2PProperties) X(zeKernelGetName) \
+  X(zeMemGetAddressRange) X(zeMemGetAllocProperties)
+
+/// Those that the oldest supported headers lack, with their parameters.
+#define CAPSTAN_LEVEL_ZERO_NEWER_FUNCTIONS(X) \
+  X(zeCommandListHostSynchronize, ze_command_list_handle_t, std::uint64_t) \
+  X(zeCommandListGetContextHandle, ze_command_list_handle_t, ze_context_handle_t*) \
+  X(zeCommandListGetDeviceHandle, ze_command_list_handle_t, ze_device_handle_t*) \
+  X(zeCommandListIsImmediate, ze_command_list_handle_t, ze_bool_t*) \
+  X(zeEventGetEventPool, ze_event_handle_t, ze_event_pool_handle_t*) \
+  X(zeEventPoolGetContextHandle, ze_event_pool_handle_t, ze_context_handle_t*) \
+  X(zeEventPoolGetFlags, ze_event_pool_handle_t, ze_event_pool_flags_t*)
 // clang-format on
 
 /// The loader's entry points.
@@ -102,7 +108,9 @@ struct Api {
 #define CAPSTAN_LEVEL_ZERO_ENTRY(name) Entry<decltype(::name)> name{#name};
   CAPSTAN_LEVEL_ZERO_FUNCTIONS(CAPSTAN_LEVEL_ZERO_ENTRY)
 #undef CAPSTAN_LEVEL_ZERO_ENTRY
-  Entry<ListSynchronize> zeCommandListHostSynchronize{"zeCommandListHostSynchronize"};
+#define CAPSTAN_LEVEL_ZERO_ENTRY(name, ...) Entry<ze_result_t(__VA_ARGS__)> name{#name};
+  CAPSTAN_LEVEL_ZERO_NEWER_FUNCTIONS(CAPSTAN_LEVEL_ZERO_ENTRY)
+#undef CAPSTAN_LEVEL_ZERO_ENTRY
 };
 
 /// Filled by `load_api` before anything else runs, and never changed after.

@@ -8,17 +8,19 @@
 
 namespace capstan::backend::level_zero {
 
-Context::Context(ze_driver_handle_t driver, std::vector<ze_device_handle_t> devices) {
+Context::Context(ze_driver_handle_t driver, std::vector<ze_device_handle_t> devices, void* imported) {
   const auto description = blank<ze_context_desc_t>(ZE_STRUCTURE_TYPE_CONTEXT_DESC);
-  handle_ = create<OwnedContext>(api.zeContextCreateEx, driver, &description,
-                                 static_cast<std::uint32_t>(devices.size()), devices.data());
+  handle_ = imported != nullptr
+                ? borrow<OwnedContext>(imported)
+                : create<OwnedContext>(api.zeContextCreateEx, driver, &description,
+                                       static_cast<std::uint32_t>(devices.size()), devices.data());
   plain_events_ = std::make_shared<EventPool>(handle_, devices, /*is_timed=*/false);
   timed_events_ = std::make_shared<EventPool>(handle_, std::move(devices), /*is_timed=*/true);
 }
 
 std::unique_ptr<backend::Queue> Context::create_queue(backend::Device& device, const QueueOptions& options) {
   return std::make_unique<Queue>(handle_.get(), static_cast<Device&>(device), options,
-                                 options.profiling ? timed_events_ : plain_events_);
+                                 events(options.profiling));
 }
 
 EventPtr Context::create_gate() { return std::make_shared<Event>(plain_events_); }

@@ -15,10 +15,13 @@ class Device final : public backend::Device {
   /// parent's `clock`, so that their times compare.
   Device(Driver driver, ze_device_handle_t handle, std::shared_ptr<WrappingClock> clock = nullptr);
 
+  [[nodiscard]] void* native() const noexcept override { return handle_; }
+  void adopt() noexcept override {}
   [[nodiscard]] const DeviceInfo& info() const noexcept override { return description_.info; }
-  [[nodiscard]] bool can_copy(const backend::Device& owner) const override;
+  [[nodiscard]] PeerSupport peer_support(const backend::Device& owner) const override;
   std::vector<std::unique_ptr<backend::Device>> partition(std::optional<unsigned> compute_units) override;
-  std::unique_ptr<backend::Context> create_context(std::span<backend::Device* const> devices) override;
+  std::unique_ptr<backend::Context> create_context(std::span<backend::Device* const> devices,
+                                                   void* imported) override;
 
   [[nodiscard]] const Driver& driver() const noexcept { return driver_; }
   [[nodiscard]] ze_device_handle_t handle() const noexcept { return handle_; }

@@ -19,6 +19,21 @@ bool is_ready(const Entry<Function>& entry, Arguments... arguments) {
 
 }  // namespace
 
+bool synchronize(ze_event_handle_t event, Deadline deadline) {
+  if (deadline == at_once) return is_ready(api.zeEventQueryStatus, event);
+  std::uint64_t timeout = std::numeric_limits<std::uint64_t>::max();
+  if (deadline != forever) {
+    const std::chrono::nanoseconds left = deadline - steady_clock::now();
+    timeout = static_cast<std::uint64_t>(std::max<std::int64_t>(left.count(), 0));
+  }
+  return is_ready(api.zeEventHostSynchronize, event, timeout);
+}
+
+EventTimes read_times(ze_event_handle_t event, WrappingClock& clock, WrappingClock::HostTime not_before) {
+  const auto stamps = api.zeEventQueryKernelTimestamp.get(ze_kernel_timestamp_result_t{}, event).global;
+  return clock.unwrap(stamps.kernelStart, stamps.kernelEnd, not_before);
+}
+
 Event::Event(std::shared_ptr<EventPool> pool, std::shared_ptr<Backlog> backlog, std::uint64_t position,
              std::shared_ptr<WrappingClock> clock)
     : pool_{std::move(pool)},
@@ -32,8 +47,9 @@ Event::Event(std::shared_ptr<EventPool> pool, std::shared_ptr<Backlog> backlog, 
 bool Event::wait(Deadline deadline) {
   if (complete_.load(std::memory_order_acquire)) return true;
   // A timed queue's waiter looks up a few times in each period of the device's timer, to count its wraps.
-  while (!synchronize(clock_ != nullptr ? std::min(deadline, steady_clock::now() + clock_->refresh_interval())
-                                        : deadline)) {
+  while (!synchronize(handle_, clock_ != nullptr
+                                   ? std::min(deadline, steady_clock::now() + clock_->refresh_interval())
+                                   : deadline)) {
     if (clock_ != nullptr) backlog_->poll();
     if (steady_clock::now() >= deadline) return false;
   }
@@ -42,24 +58,11 @@ bool Event::wait(Deadline deadline) {
   return true;
 }
 
-bool Event::synchronize(Deadline deadline) const {
-  if (deadline == at_once) return is_signalled();
-  std::uint64_t timeout = std::numeric_limits<std::uint64_t>::max();
-  if (deadline != forever) {
-    const std::chrono::nanoseconds left = deadline - steady_clock::now();
-    timeout = static_cast<std::uint64_t>(std::max<std::int64_t>(left.count(), 0));
-  }
-  return is_ready(api.zeEventHostSynchronize, handle_, timeout);
-}
-
-bool Event::is_signalled() const { return is_ready(api.zeEventQueryStatus, handle_); }
+bool Event::is_signalled() const { return synchronize(handle_, at_once); }
 
 EventTimes Event::times() {
   const std::lock_guard lock{times_mutex_};
-  if (!times_) {
-    const auto stamps = api.zeEventQueryKernelTimestamp.get(ze_kernel_timestamp_result_t{}, handle_).global;
-    times_ = clock_->unwrap(stamps.kernelStart, stamps.kernelEnd, not_before());
-  }
+  if (!times_) times_ = read_times(handle_, *clock_, not_before());
   return *times_;
 }
 

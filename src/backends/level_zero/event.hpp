@@ -14,6 +14,12 @@ namespace capstan::backend::level_zero {
 
 class Backlog;
 
+/// Whether the driver's event was signalled by the deadline.
+bool synchronize(ze_event_handle_t event, Deadline deadline);
+
+/// The times of a signalled event of a timed pool.
+EventTimes read_times(ze_event_handle_t event, WrappingClock& clock, WrappingClock::HostTime not_before);
+
 /// One use of a pool's event, which goes back with the last reference. A queue's `Backlog` holds a reference
 /// for each command that signals it or waits for it.
 class Event final : public backend::Event {
@@ -29,6 +35,8 @@ class Event final : public backend::Event {
 
   ~Event() override { pool_->give_back(handle_); }
 
+  [[nodiscard]] void* native() const noexcept override { return handle_; }
+  void adopt() noexcept override {}
   bool wait(Deadline deadline) override;
   EventTimes times() override;
   void open() override;
@@ -43,8 +51,6 @@ class Event final : public backend::Event {
   void set_not_before(HostTime time) noexcept { not_before_.store(time, std::memory_order_relaxed); }
 
  private:
-  [[nodiscard]] bool synchronize(Deadline deadline) const;
-
   const std::shared_ptr<EventPool> pool_;
   ze_event_handle_t handle_;
   const std::shared_ptr<Backlog> backlog_;

@@ -11,9 +11,11 @@ namespace capstan::backend::level_zero {
 /// Destroys a driver object. A destructor can do nothing about a failure.
 template <auto Api::* destroy>
 struct Destroy {
+  bool is_borrowed = false;
+
   template <class Object>
   void operator()(Object* object) const noexcept {
-    if (!exiting.load(std::memory_order_relaxed)) (api.*destroy).function(object);
+    if (!is_borrowed && !exiting.load(std::memory_order_relaxed)) (api.*destroy).function(object);
   }
 };
 
@@ -30,6 +32,11 @@ using OwnedModule = Owned<ze_module_handle_t, &Api::zeModuleDestroy>;
 
 /// Level Zero counts no references, so event pools share their context, which must outlast them.
 using SharedContext = std::shared_ptr<std::remove_pointer_t<ze_context_handle_t>>;
+
+template <class Owner>
+Owner borrow(void* handle) noexcept {
+  return Owner{static_cast<typename Owner::pointer>(handle), {.is_borrowed = true}};
+}
 
 /// Calls a function that takes the place for a new handle last.
 template <class Owner, class Function, class... Arguments>

@@ -13,6 +13,8 @@ class Kernel final : public backend::Kernel {
  public:
   Kernel(const Device& device, OwnedKernel handle) noexcept : device_{device}, handle_{std::move(handle)} {}
 
+  [[nodiscard]] void* native() const noexcept override { return handle_.get(); }
+  void adopt() noexcept override { handle_.get_deleter().is_borrowed = false; }
   KernelProperties properties() override;
   void set_geometry(const Geometry& geometry) override;
   void set_argument(unsigned index, const Argument& argument) override;

@@ -28,7 +28,7 @@ void Memory::lend_to(backend::Device& peer) {
 }
 
 Memory::~Memory() {
-  if (!exiting.load(std::memory_order_relaxed)) api.zeMemFree.function(context_, base_);
+  if (!is_borrowed_ && !exiting.load(std::memory_order_relaxed)) api.zeMemFree.function(context_, base_);
 }
 
 }  // namespace capstan::backend::level_zero

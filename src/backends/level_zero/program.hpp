@@ -13,6 +13,13 @@ class Program final : public backend::Program {
  public:
   Program(ze_context_handle_t context, const Device& device, const Code& code);
 
+  /// A module that has been made. Throws `Errc::build_failed` unless it is linked, or links by itself.
+  Program(const Device& device, OwnedModule handle) : device_{device}, handle_{std::move(handle)} {
+    require_linked();
+  }
+
+  [[nodiscard]] void* native() const noexcept override { return handle_.get(); }
+  void adopt() noexcept override { handle_.get_deleter().is_borrowed = false; }
   std::string log() override { return log_; }
   std::vector<std::byte> binary() override;
   std::vector<Signature> signatures() override;

@@ -31,13 +31,17 @@ bool fits_region_copy(const RegionCopy& region, Pitch pitch) {
 
 }  // namespace
 
-Queue::Queue(ze_context_handle_t context, Device& device, const QueueOptions& options,
-             std::shared_ptr<EventPool> events)
-    : is_in_order_{device.driver().api_version >= in_order_version},
+Queue::Queue(OwnedList handle, const Device& device, bool is_profiling, std::shared_ptr<EventPool> events)
+    : handle_{std::move(handle)},
       can_synchronize_{device.driver().api_version >= list_synchronize_version &&
                        api.zeCommandListHostSynchronize.function != nullptr},
       events_{std::move(events)},
-      clock_{options.profiling ? device.clock() : nullptr} {
+      clock_{is_profiling ? device.clock() : nullptr} {}
+
+Queue::Queue(ze_context_handle_t context, Device& device, const QueueOptions& options,
+             std::shared_ptr<EventPool> events)
+    : Queue{nullptr, device, options.profiling, std::move(events)} {
+  is_in_order_ = device.driver().api_version >= in_order_version;
   auto description = blank<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
   description.ordinal = device.description().group.ordinal;
   description.index = device.next_queue_index();
@@ -132,7 +136,7 @@ template <class Function, class... Arguments>
 [[gnu::always_inline]] inline void Queue::part_from_earlier() {
   if (!needs_barrier_) return;
   append(api.zeCommandListAppendBarrier, {});
-  needs_barrier_ = false;
+  needs_barrier_ = is_exposed_;
 }
 
 void Queue::launch(backend::Kernel& kernel, const Sync& sync) {
@@ -185,11 +189,16 @@ void Queue::tidy() noexcept {
   if (can_synchronize_) api.zeCommandListHostSynchronize.function(handle_.get(), 0);
 }
 
+void Queue::expose() noexcept {
+  is_exposed_ = true;
+  needs_barrier_ = !is_in_order_;
+}
+
 void Queue::marker(const Sync& sync) {
   // A barrier with a wait list waits for those events alone.
   if (!sync.after.empty()) part_from_earlier();
   append(api.zeCommandListAppendBarrier, sync);
-  needs_barrier_ = false;
+  needs_barrier_ = is_exposed_ && !is_in_order_;
 }
 
 }  // namespace capstan::backend::level_zero

@@ -17,8 +17,14 @@ class Queue final : public backend::Queue {
  public:
   Queue(ze_context_handle_t context, Device& device, const QueueOptions& options,
         std::shared_ptr<EventPool> events);
+
+  /// A list that others use too, and that may not be in order.
+  Queue(OwnedList handle, const Device& device, bool is_profiling, std::shared_ptr<EventPool> events);
+
   ~Queue() override;
 
+  [[nodiscard]] void* native() const noexcept override { return handle_.get(); }
+  void adopt() noexcept override { handle_.get_deleter().is_borrowed = false; }
   void launch(backend::Kernel& kernel, const Sync& sync) override;
   void copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) override;
   void copy_region(const RegionCopy& region, const Sync& sync) override;
@@ -32,6 +38,7 @@ class Queue final : public backend::Queue {
   /// An immediate list has nothing to flush.
   void flush() override {}
   void tidy() noexcept override;
+  void expose() noexcept override;
 
  private:
   /// Appends a command that starts when all before it have ended.
@@ -48,6 +55,7 @@ class Queue final : public backend::Queue {
 
   OwnedList handle_;
   bool is_in_order_ = false;
+  bool is_exposed_ = false;
   const bool can_synchronize_;
   bool needs_barrier_ = false;  ///< A command that is appended now could overtake an earlier one.
   const std::shared_ptr<EventPool> events_;

@@ -94,11 +94,13 @@ struct Entry {
   X(clGetProgramInfo) X(clReleaseCommandQueue) X(clReleaseContext) X(clReleaseDevice) X(clReleaseEvent) \
   X(clReleaseKernel) X(clReleaseProgram) X(clSVMAlloc) X(clSVMFree) X(clSetEventCallback) X(clSetKernelArg) \
   X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) X(clSetProgramSpecializationConstant) \
-  X(clSetUserEventStatus) X(clWaitForEvents)
+  X(clSetUserEventStatus) X(clWaitForEvents) X(clEnqueueBarrierWithWaitList) X(clGetCommandQueueInfo) \
+  X(clGetContextInfo) X(clRetainCommandQueue) X(clRetainProgram)
 
 #define CAPSTAN_OPENCL_USM_FUNCTIONS(X) \
   X(clDeviceMemAllocINTEL) X(clHostMemAllocINTEL) X(clSharedMemAllocINTEL) X(clMemFreeINTEL) \
-  X(clSetKernelArgMemPointerINTEL) X(clEnqueueMemFillINTEL) X(clEnqueueMemcpyINTEL) X(clEnqueueMigrateMemINTEL)
+  X(clSetKernelArgMemPointerINTEL) X(clEnqueueMemFillINTEL) X(clEnqueueMemcpyINTEL) X(clEnqueueMigrateMemINTEL) \
+  X(clGetMemAllocInfoINTEL)
 // clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name that is declared

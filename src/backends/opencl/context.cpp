@@ -8,13 +8,15 @@
 
 namespace capstan::backend::opencl {
 
-Context::Context(cl_platform_id platform, std::span<backend::Device* const> devices) {
+Context::Context(cl_platform_id platform, std::span<backend::Device* const> devices, void* imported) {
   std::vector<cl_device_id> ids;
   for (backend::Device* device : devices) ids.push_back(static_cast<Device*>(device)->id());
   const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
                                                         reinterpret_cast<cl_context_properties>(platform), 0};
-  handle_.reset(api.clCreateContext.create(properties.data(), static_cast<cl_uint>(ids.size()), ids.data(),
-                                           nullptr, nullptr));
+  handle_ = imported != nullptr
+                ? borrow<OwnedContext>(imported)
+                : OwnedContext{api.clCreateContext.create(properties.data(), static_cast<cl_uint>(ids.size()),
+                                                          ids.data(), nullptr, nullptr)};
 
   const auto& first = static_cast<const Device&>(*devices.front());
   if (first.usm() == nullptr) placeholder_.emplace(handle(), first, default_alignment, MemoryKind::device);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/opencl/handles.hpp"
+#include "backends/opencl/importer.hpp"
 #include "backends/opencl/memory.hpp"
 #include "backends/seam.hpp"
 
@@ -10,23 +11,27 @@ namespace capstan::backend::opencl {
 
 class Context final : public backend::Context {
  public:
-  Context(cl_platform_id platform, std::span<backend::Device* const> devices);
+  Context(cl_platform_id platform, std::span<backend::Device* const> devices, void* imported);
 
+  [[nodiscard]] void* native() const noexcept override { return handle_.get(); }
+  void adopt() noexcept override { handle_.get_deleter().is_borrowed = false; }
   std::unique_ptr<backend::Queue> create_queue(backend::Device& device, const QueueOptions& options) override;
   EventPtr create_gate() override;
   std::unique_ptr<backend::Memory> allocate(backend::Device& device, std::size_t bytes,
                                             MemoryKind kind) override;
   std::unique_ptr<backend::Program> build(backend::Device& device, const Code& code) override;
+  backend::Importer& importer() noexcept override { return importer_; }
 
   [[nodiscard]] cl_context handle() const noexcept { return handle_.get(); }
 
   /// A few bytes of SVM that nothing uses. Drivers may refuse to empty a kernel's list of SVM pointers, and
   /// a stale list may name freed memory, so this stands for the empty list.
-  [[nodiscard]] void* placeholder() const noexcept { return placeholder_->base(); }
+  [[nodiscard]] void* placeholder() const noexcept { return placeholder_->native(); }
 
  private:
   OwnedContext handle_;
   std::optional<Memory> placeholder_;
+  Importer importer_{*this};
 };
 
 }  // namespace capstan::backend::opencl

@@ -18,6 +18,17 @@ Device::Device(cl_platform_id platform, cl_device_id id, OwnedDevice owned)
   // Coarse-grain memory has moved once the core has unmapped it.
 }
 
+// SVM belongs to the whole context. Device USM does not, and the extension has no query for a peer's access.
+PeerSupport Device::peer_support(const backend::Device& owner) const {
+  const bool are_cpus =
+      info_.properties.type == DeviceType::cpu && owner.info().properties.type == DeviceType::cpu;
+  if (usm_ && !are_cpus)
+    return {.reason = "OpenCL cannot tell whether one device reaches another's device USM"};
+  return {.access = true,
+          .direct_copy = true,
+          .reason = "OpenCL promises no atomics across devices on device memory"};
+}
+
 std::vector<std::unique_ptr<backend::Device>> Device::partition(std::optional<unsigned> compute_units) {
   if (!compute_units && !can_partition(id_, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN)) return {};
   using Properties = std::array<cl_device_partition_property, 3>;
@@ -39,8 +50,9 @@ std::vector<std::unique_ptr<backend::Device>> Device::partition(std::optional<un
   return parts;
 }
 
-std::unique_ptr<backend::Context> Device::create_context(std::span<backend::Device* const> devices) {
-  return std::make_unique<Context>(platform_, devices);
+std::unique_ptr<backend::Context> Device::create_context(std::span<backend::Device* const> devices,
+                                                         void* imported) {
+  return std::make_unique<Context>(platform_, devices, imported);
 }
 
 }  // namespace capstan::backend::opencl

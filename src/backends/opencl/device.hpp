@@ -13,10 +13,13 @@ class Device final : public backend::Device {
   /// to a sub-device; root devices are not counted.
   Device(cl_platform_id platform, cl_device_id id, OwnedDevice owned = {});
 
+  [[nodiscard]] void* native() const noexcept override { return id_; }
+  void adopt() noexcept override { owned_.get_deleter().is_borrowed = false; }
   [[nodiscard]] const DeviceInfo& info() const noexcept override { return info_; }
-  [[nodiscard]] bool can_copy(const backend::Device& /*owner*/) const override { return true; }
+  [[nodiscard]] PeerSupport peer_support(const backend::Device& owner) const override;
   std::vector<std::unique_ptr<backend::Device>> partition(std::optional<unsigned> compute_units) override;
-  std::unique_ptr<backend::Context> create_context(std::span<backend::Device* const> devices) override;
+  std::unique_ptr<backend::Context> create_context(std::span<backend::Device* const> devices,
+                                                   void* imported) override;
 
   [[nodiscard]] cl_device_id id() const noexcept { return id_; }
 

@@ -60,4 +60,17 @@ Discovery discover() {
   return found;
 }
 
+ForeignDevice import_device(void* handle) {
+  auto* const id = static_cast<cl_device_id>(handle);
+  auto* const platform = api.clGetDeviceInfo.get<cl_platform_id>(id, cl_device_info{CL_DEVICE_PLATFORM});
+  return {std::make_unique<Device>(platform, id, borrow<OwnedDevice>(id)),
+          api.clGetDeviceInfo.get<cl_device_id>(id, cl_device_info{CL_DEVICE_PARENT_DEVICE})};
+}
+
+std::vector<void*> devices_of(void* context) {
+  const auto ids = api.clGetContextInfo.get_list<cl_device_id>(static_cast<cl_context>(context),
+                                                               cl_context_info{CL_CONTEXT_DEVICES});
+  return {ids.begin(), ids.end()};
+}
+
 }  // namespace capstan::backend::opencl

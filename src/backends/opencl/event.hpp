@@ -15,6 +15,8 @@ class Event final : public backend::Event {
   Event(OwnedEvent handle, SharedQueue queue) noexcept
       : queue_{std::move(queue)}, handle_{std::move(handle)} {}
 
+  [[nodiscard]] void* native() const noexcept override { return handle_.get(); }
+  void adopt() noexcept override { handle_.get_deleter().is_borrowed = false; }
   bool wait(Deadline deadline) override;
   EventTimes times() override;
   void open() override;

@@ -11,9 +11,11 @@ namespace capstan::backend::opencl {
 /// Drops one reference to a driver object. A destructor can do nothing about a failure.
 template <auto Api::* release>
 struct Release {
+  bool is_borrowed = false;
+
   template <class Object>
   void operator()(Object* object) const noexcept {
-    if (!exiting.load(std::memory_order_relaxed)) (api.*release).function(object);
+    if (!is_borrowed && !exiting.load(std::memory_order_relaxed)) (api.*release).function(object);
   }
 };
 
@@ -26,6 +28,11 @@ using OwnedEvent = Owned<cl_event, &Api::clReleaseEvent>;
 using OwnedKernel = Owned<cl_kernel, &Api::clReleaseKernel>;
 using OwnedProgram = Owned<cl_program, &Api::clReleaseProgram>;
 using OwnedQueue = Owned<cl_command_queue, &Api::clReleaseCommandQueue>;
+
+template <class Owner>
+Owner borrow(void* handle) noexcept {
+  return Owner{static_cast<typename Owner::pointer>(handle), {.is_borrowed = true}};
+}
 
 /// Events share their queue, which they may have to flush.
 using SharedQueue = std::shared_ptr<std::remove_pointer_t<cl_command_queue>>;

@@ -12,6 +12,8 @@ class Kernel final : public backend::Kernel {
   Kernel(const Context& context, const Device& device, OwnedKernel handle) noexcept
       : context_{context}, device_{device}, handle_{std::move(handle)} {}
 
+  [[nodiscard]] void* native() const noexcept override { return handle_.get(); }
+  void adopt() noexcept override { handle_.get_deleter().is_borrowed = false; }
   KernelProperties properties() override;
   void set_geometry(const Geometry& geometry) override { geometry_ = geometry; }
   void set_argument(unsigned index, const Argument& argument) override;

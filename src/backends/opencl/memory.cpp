@@ -43,7 +43,7 @@ Memory::Memory(cl_context context, const Device& device, std::size_t bytes, Memo
 }
 
 Memory::~Memory() {
-  if (exiting.load(std::memory_order_relaxed)) return;
+  if (is_borrowed_ || exiting.load(std::memory_order_relaxed)) return;
   if (usm_ != nullptr) {
     usm_->clMemFreeINTEL.function(context_, base_);
   } else {

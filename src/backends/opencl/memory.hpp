@@ -9,9 +9,15 @@ namespace capstan::backend::opencl {
 class Memory final : public backend::Memory {
  public:
   Memory(cl_context context, const Device& device, std::size_t bytes, MemoryKind kind);
+
+  /// Borrows an allocation.
+  Memory(cl_context context, const Device& device, void* base) noexcept
+      : context_{context}, usm_{device.usm()}, base_{base}, is_borrowed_{true} {}
+
   ~Memory() override;
 
-  [[nodiscard]] void* base() const noexcept override { return base_; }
+  [[nodiscard]] void* native() const noexcept override { return base_; }
+  void adopt() noexcept override { is_borrowed_ = false; }
 
   /// OpenCL memory belongs to the whole context.
   void lend_to(backend::Device& /*peer*/) override {}
@@ -20,6 +26,7 @@ class Memory final : public backend::Memory {
   cl_context context_;
   const UsmApi* usm_;
   void* base_;
+  bool is_borrowed_ = false;
 };
 
 }  // namespace capstan::backend::opencl

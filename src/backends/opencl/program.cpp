@@ -72,6 +72,11 @@ std::vector<std::byte> Program::binary() {
   }
   api.clGetProgramInfo(handle_.get(), cl_program_info{CL_PROGRAM_BINARIES},
                        places.size() * sizeof(std::byte*), static_cast<void*>(places.data()), nullptr);
+  // An imported program may have been built for others too.
+  const auto devices =
+      api.clGetProgramInfo.get_list<cl_device_id>(handle_.get(), cl_program_info{CL_PROGRAM_DEVICES});
+  const auto index = static_cast<std::size_t>(std::ranges::find(devices, device_.id()) - devices.begin());
+  if (index < binaries.size() && !binaries[index].empty()) return std::move(binaries[index]);
   const auto ours = std::ranges::find_if(binaries, [](const auto& bytes) { return !bytes.empty(); });
   if (ours == binaries.end()) throw Error{Errc::unsupported, "the driver gives no binary for this program"};
   return std::move(*ours);

@@ -14,6 +14,12 @@ class Program final : public backend::Program {
   /// Builds `code`.
   Program(const Context& context, const Device& device, const Code& code);
 
+  /// A program that has been built.
+  Program(const Context& context, const Device& device, OwnedProgram handle) noexcept
+      : context_{context}, device_{device}, handle_{std::move(handle)} {}
+
+  [[nodiscard]] void* native() const noexcept override { return handle_.get(); }
+  void adopt() noexcept override { handle_.get_deleter().is_borrowed = false; }
   std::string log() override;
   std::vector<std::byte> binary() override;
   std::vector<Signature> signatures() override;

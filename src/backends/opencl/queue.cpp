@@ -29,11 +29,19 @@ const std::size_t* values_or_null(const Range& range) {
 }  // namespace
 
 Queue::Queue(cl_context context, const Device& device, const QueueOptions& options)
-    : device_{device}, handle_{create_queue(context, device, options)}, can_migrate_{device.can_migrate()} {}
+    : Queue{device, create_queue(context, device, options), /*is_out_of_order=*/false} {}
+
+Queue::Queue(const Device& device, OwnedQueue handle, bool is_out_of_order)
+    : device_{device},
+      handle_{std::move(handle)},
+      can_migrate_{device.can_migrate()},
+      is_out_of_order_{is_out_of_order} {}
 
 template <class Function, class... Arguments>
 [[gnu::always_inline]] inline void Queue::enqueue(const Entry<Function>& entry, const Sync& sync,
                                                   Arguments... arguments) {
+  if (is_out_of_order_) [[unlikely]]
+    call_on(handle_.get(), api.clEnqueueBarrierWithWaitList, 0U, nullptr, nullptr);
   wait_list_.clear();
   for (const EventPtr& event : sync.after) {
     wait_list_.push_back(static_cast<Event&>(*event).handle_for(handle_.get()));
@@ -88,7 +96,9 @@ void Queue::map(void* pointer, std::size_t bytes, bool discard, const Sync& sync
 
 void Queue::unmap(void* pointer, const Sync& sync) { enqueue(api.clEnqueueSVMUnmap, sync, pointer); }
 
-void Queue::marker(const Sync& sync) { enqueue(api.clEnqueueMarkerWithWaitList, sync); }
+void Queue::marker(const Sync& sync) {
+  enqueue(is_out_of_order_ ? api.clEnqueueBarrierWithWaitList : api.clEnqueueMarkerWithWaitList, sync);
+}
 
 void Queue::flush() { call_on(handle_.get(), api.clFlush); }
 

@@ -11,7 +11,10 @@ namespace capstan::backend::opencl {
 class Queue final : public backend::Queue {
  public:
   Queue(cl_context context, const Device& device, const QueueOptions& options);
+  Queue(const Device& device, OwnedQueue handle, bool is_out_of_order);
 
+  [[nodiscard]] void* native() const noexcept override { return handle_.get(); }
+  void adopt() noexcept override { std::get_deleter<OwnedQueue::deleter_type>(handle_)->is_borrowed = false; }
   void launch(backend::Kernel& kernel, const Sync& sync) override;
   void copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) override;
   void copy_region(const RegionCopy& region, const Sync& sync) override;
@@ -23,6 +26,7 @@ class Queue final : public backend::Queue {
   void marker(const Sync& sync) override;
   void flush() override;
   void tidy() noexcept override {}
+  void expose() noexcept override {}
 
  private:
   /// Calls a `clEnqueue...` function: the queue, then `arguments`, then the events of `sync`.
@@ -32,6 +36,7 @@ class Queue final : public backend::Queue {
   const Device& device_;
   SharedQueue handle_;
   bool can_migrate_;
+  const bool is_out_of_order_;  ///< Then a barrier comes before each command, and stands for each marker.
   std::vector<cl_event> wait_list_;  ///< Kept for its capacity.
 };
 

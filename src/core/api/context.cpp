@@ -25,6 +25,8 @@ Context::Context(const Device& device) : Handle{make_context({device})} {}
 
 std::vector<Device> Context::devices() const { return wrap_all<Device>(unwrap(*this)->devices()); }
 
+bool Context::is_imported() const { return unwrap(*this)->is_imported(); }
+
 Backend Context::backend() const { return devices().front().backend(); }
 
 }  // namespace capstan

@@ -59,7 +59,7 @@ Result<std::string> Device::selector() const {
 Context Device::context() const { return wrap<Context>(unwrap(*this)->context().shared_from_this()); }
 
 bool Device::is_same_hardware(const Device& other) const {
-  return &unwrap(*this)->hardware() == &unwrap(other)->hardware();
+  return unwrap(*this)->hardware().driver().native() == unwrap(other)->hardware().driver().native();
 }
 
 std::vector<Device> Device::sub_devices() const {
@@ -75,6 +75,30 @@ std::vector<Device> Device::partition(unsigned compute_units) const {
 Result<Device> Device::parent() const {
   if (const auto& whole = unwrap(*this)->hardware().parent()) return wrap<Device>(whole);
   return core::error(Errc::unsupported_query, "Device::parent: {} is not a sub-device", name());
+}
+
+bool Device::is_imported() const { return unwrap(*this)->context().is_imported(); }
+
+PeerSupport Device::peer_support(const Device& owner) const {
+  const core::Peers& peers = unwrap(*this)->peers();
+  const core::Device& other = *unwrap(owner);
+  try {
+    return peers.support(other);
+  } catch (const Error& error) {
+    return {.reason = error.what()};
+  }
+}
+
+void Device::enable_peer_access(const Device& owner) const {
+  named("Device::enable_peer_access", [&] { unwrap(*this)->peers().enable(*unwrap(owner)); });
+}
+
+void Device::disable_peer_access(const Device& owner) const {
+  named("Device::disable_peer_access", [&] { unwrap(*this)->peers().disable(*unwrap(owner)); });
+}
+
+bool Device::is_peer_access_enabled(const Device& owner) const {
+  return unwrap(*this)->peers().is_enabled(*unwrap(owner));
 }
 
 USMPool Device::default_pool(MemoryKind kind) const {

@@ -2,6 +2,7 @@
 #include "core/api/access.hpp"
 #include "core/device.hpp"
 #include "core/event_slot.hpp"
+#include "core/imports.hpp"
 #include "core/log.hpp"
 #include "core/process_exit.hpp"
 
@@ -22,8 +23,10 @@ core::Deadline deadline_after(nanoseconds timeout) {
 /// Throws why there are none.
 EventTimes times_of(const core::Record& record) {
   if (!record.is_timed) {
-    core::fail(Errc::unsupported_query,
-               "only a device command or record() on a queue made with profiling has times");
+    core::fail(Errc::unsupported_query, "{}",
+               record.completion != nullptr && record.completion->is_imported()
+                   ? "the event was imported, and the driver has no times for it or cannot tell"
+                   : "only a device command or record() on a queue made with profiling has times");
   }
   if (!record.completion->reach(backend::at_once))
     core::fail(Errc::not_ready, "the event is not complete; wait for it");
@@ -84,13 +87,43 @@ bool Event::query() const {
 }
 
 Result<Queue> Event::queue() const {
-  const core::EventSlot& slot = *unwrap(*this);
-  const core::Record record = slot.get();
+  const core::Record record = unwrap(*this)->get();
   if (std::shared_ptr<core::Queue> queue = record.queue.lock()) return wrap<Queue>(std::move(queue));
-  const char* const why = slot.is_user_event()           ? "a user event has no queue"
-                          : record.completion == nullptr ? "the event has not been recorded"
-                                                         : "the event's queue has been dropped";
+  if (record.native_queue != nullptr) {
+    return answer("Event::queue", [&] {
+      return wrap<Queue>(core::queue_of_import(record.completion->device()->context(), record.native_device,
+                                               record.native_queue));
+    });
+  }
+  const char* const why =
+      record.type == CommandType::user ? "a user event has no queue"
+      : record.completion == nullptr   ? "the event has not been recorded"
+      : record.completion->is_imported()
+          ? "the event was imported with no queue that still exists, and the driver cannot tell"
+          : "the event's queue has been dropped";
   return core::error(Errc::unsupported_query, "Event::queue: {}", why);
+}
+
+Result<CommandType> Event::command_type() const {
+  const core::Record record = unwrap(*this)->get();
+  if (record.type) return *record.type;
+  return core::error(Errc::unsupported_query, "Event::command_type: {}",
+                     record.completion == nullptr ? "the event has not been recorded"
+                                                  : "the event was imported, and the driver cannot tell");
+}
+
+Result<Backend> Event::backend() const {
+  const core::CompletionPtr completion = unwrap(*this)->get().completion;
+  if (completion != nullptr && completion->device() != nullptr)
+    return completion->device()->info().properties.backend;
+  return core::error(
+      Errc::unsupported_query, "Event::backend: {}",
+      completion == nullptr ? "the event has not been recorded" : "a UserEvent serves every backend");
+}
+
+bool Event::is_imported() const {
+  const core::CompletionPtr completion = unwrap(*this)->get().completion;
+  return completion != nullptr && completion->is_imported();
 }
 
 Result<EventTimes> Event::times() const {

@@ -11,6 +11,10 @@ const std::string& Kernel::name() const { return unwrap(*this)->entry().name; }
 
 Program Kernel::program() const { return wrap<Program>(unwrap(*this)->program()); }
 
+Backend Kernel::backend() const { return program().backend(); }
+
+bool Kernel::is_imported() const { return unwrap(*this)->is_imported(); }
+
 const KernelProperties& Kernel::properties() const { return unwrap(*this)->properties(); }
 
 Result<std::vector<Parameter>> Kernel::parameters() const {

@@ -13,7 +13,7 @@ void deallocate(void* pointer) {
   if (pointer == nullptr) return;
   named("deallocate", [&] {
     const std::shared_ptr<core::Pool> pool = core::AddressMap::get().find_with_pool(pointer).pool;
-    if (pool == nullptr) core::refuse_unknown_free(pointer);
+    if (pool == nullptr) core::refuse_free(pointer, nullptr);
     pool->free(pointer);
   });
 }
@@ -22,8 +22,12 @@ Result<PointerInfo> query_pointer(const void* pointer) {
   const auto [block, pool] = core::AddressMap::get().find_with_pool(pointer);
   if (block == nullptr)
     return core::error(Errc::invalid_pointer, "query_pointer: {} is not in a live allocation", pointer);
-  return PointerInfo{block->base, block->size(), block->kind, wrap<Device>(pool->device().share()),
-                     wrap<USMPool>(pool)};
+  const Result<USMPool> owner =
+      pool != nullptr ? Result<USMPool>{wrap<USMPool>(pool)}
+                      : core::error(Errc::unsupported_query,
+                                    "query_pointer: {} is in imported memory, which has no pool", pointer);
+  return PointerInfo{block->base, block->size(),  block->kind, wrap<Device>(block->device->share()),
+                     owner,       pool == nullptr};
 }
 
 std::size_t detail::byte_count(const char* call, std::size_t count, std::size_t size) {

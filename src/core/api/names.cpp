@@ -1,6 +1,7 @@
 #include <capstan/allocation.hpp>
 #include <capstan/device_properties.hpp>
 #include <capstan/error.hpp>
+#include <capstan/event.hpp>
 #include <capstan/version.hpp>
 
 namespace capstan {
@@ -29,6 +30,8 @@ std::string_view to_string(Errc value) noexcept {
     CAPSTAN_NAME(execution_failed);
     CAPSTAN_NAME(deadlock);
     CAPSTAN_NAME(device_lost);
+    CAPSTAN_NAME(peer_access_already_enabled);
+    CAPSTAN_NAME(peer_access_not_enabled);
     CAPSTAN_NAME(driver_error);
   }
   return "unknown";
@@ -65,6 +68,21 @@ std::string_view to_string(MemoryKind value) noexcept {
     CAPSTAN_NAME(device);
     CAPSTAN_NAME(host);
     CAPSTAN_NAME(shared);
+  }
+  return "unknown";
+}
+
+std::string_view to_string(CommandType value) noexcept {
+  switch (value) {
+    CAPSTAN_NAME(launch);
+    CAPSTAN_NAME(copy);
+    CAPSTAN_NAME(fill);
+    CAPSTAN_NAME(prefetch);
+    CAPSTAN_NAME(callback);
+    CAPSTAN_NAME(native);
+    CAPSTAN_NAME(marker);
+    CAPSTAN_NAME(user);
+    CAPSTAN_NAME(other);
   }
   return "unknown";
 }

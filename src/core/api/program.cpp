@@ -81,10 +81,20 @@ std::vector<std::byte> Program::binary() const {
 Result<std::string> Program::source() const {
   if (const auto& text = unwrap(*this)->source()) return *text;
   return Error{Errc::unsupported_query,
-               "Program::source: the program was built from SPIR-V or a native binary"};
+               is_imported()
+                   ? "Program::source: the program was imported, and the driver has no source for it"
+                   : "Program::source: the program was built from SPIR-V or a native binary"};
 }
 
-const std::string& Program::build_log() const { return unwrap(*this)->log(); }
+Result<std::string> Program::build_log() const {
+  if (const auto& text = unwrap(*this)->log()) return *text;
+  return Error{Errc::unsupported_query,
+               "Program::build_log: the program was imported, and the driver keeps no log"};
+}
+
+Backend Program::backend() const { return device().backend(); }
+
+bool Program::is_imported() const { return unwrap(*this)->is_imported(); }
 
 bool Program::is_from_cache() const { return unwrap(*this)->is_from_cache(); }
 

@@ -1,9 +1,9 @@
 #include "core/queue.hpp"
 
 #include "core/api/access.hpp"
+#include "core/api/command.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
-#include "core/event_slot.hpp"
 #include "core/kernel.hpp"
 #include "core/transfers.hpp"
 
@@ -11,38 +11,6 @@
 
 namespace capstan {
 namespace {
-
-/// An event is recorded only if the submission succeeds.
-template <class Submit>
-[[gnu::noinline]] void submit_with_events(core::Queue& queue, std::span<const Event> after, Event* signal,
-                                          const Submit& submit) {
-  std::vector<core::Record> records;
-  records.reserve(after.size());
-  for (const Event& event : after) records.push_back(unwrap(event)->get());
-  if (signal == nullptr) return submit(queue, core::Ties{records});
-
-  core::EventSlot& slot = *unwrap(*signal);
-  if (slot.is_user_event())
-    core::fail(Errc::invalid_argument, "a user event cannot be recorded; use an Event");
-  core::Record record;
-  submit(queue, core::Ties{records, &record});
-  slot.set(std::move(record));
-}
-
-/// Runs `submit(queue, ties)` as the public function `call`.
-template <class Submit>
-void command(const char* call, const Queue& queue, std::span<const Event> after, Event* signal,
-             const Submit& submit) {
-  named(call, [&] {
-    after.empty() && signal == nullptr ? submit(*unwrap(queue), core::Ties{})
-                                       : submit_with_events(*unwrap(queue), after, signal, submit);
-  });
-}
-
-template <class Submit>
-void command(const char* call, const Queue& queue, const Ordering& ordering, const Submit& submit) {
-  command(call, queue, ordering.after, ordering.signal, submit);
-}
 
 void mark(core::Queue& queue, const core::Ties& ties) { queue.mark(ties); }
 
@@ -53,11 +21,21 @@ Queue::Queue(const Device& device, const QueueOptions& options)
 
 Device Queue::device() const { return wrap<Device>(unwrap(*this)->device()); }
 
-const QueueOptions& Queue::options() const { return unwrap(*this)->options(); }
+Backend Queue::backend() const { return device().backend(); }
+
+bool Queue::is_imported() const { return unwrap(*this)->traits().imported_as.has_value(); }
+
+bool Queue::is_profiling() const { return unwrap(*this)->traits().is_profiling; }
+
+Result<Priority> Queue::priority() const {
+  if (const std::optional<Priority> known = unwrap(*this)->traits().priority) return *known;
+  return Error{Errc::unsupported_query,
+               "Queue::priority: the queue was imported, and the driver does not tell"};
+}
 
 void Queue::launch_with(const Kernel& kernel, const LaunchConfig& config,
                         std::span<const Argument> arguments) const {
-  command("Queue::launch", *this, config.after, config.signal,
+  command("Queue::launch", CommandType::launch, *this, config.after, config.signal,
           [&](core::Queue& queue, const core::Ties& ties) {
             unwrap(kernel)->launch(queue, config, arguments, ties);
           });
@@ -65,38 +43,42 @@ void Queue::launch_with(const Kernel& kernel, const LaunchConfig& config,
 
 void Queue::copy_bytes(void* destination, const void* source, std::size_t bytes,
                        const Ordering& ordering) const {
-  command("Queue::copy", *this, ordering, [&](core::Queue& queue, const core::Ties& ties) {
+  command("Queue::copy", CommandType::copy, *this, ordering, [&](core::Queue& queue, const core::Ties& ties) {
     core::copy(queue, destination, source, bytes, ties);
   });
 }
 
 void Queue::copy_region(void* destination, Pitch destination_pitch, const void* source, Pitch source_pitch,
                         Range extent, const Ordering& ordering) const {
-  command("Queue::copy_region", *this, ordering, [&](core::Queue& queue, const core::Ties& ties) {
-    core::copy_region(queue, destination, destination_pitch, source, source_pitch, extent, ties);
-  });
+  command("Queue::copy_region", CommandType::copy, *this, ordering,
+          [&](core::Queue& queue, const core::Ties& ties) {
+            core::copy_region(queue, destination, destination_pitch, source, source_pitch, extent, ties);
+          });
 }
 
 void Queue::fill_bytes(void* destination, std::span<const std::byte> pattern, std::size_t bytes,
                        const Ordering& ordering) const {
-  command("Queue::fill", *this, ordering, [&](core::Queue& queue, const core::Ties& ties) {
+  command("Queue::fill", CommandType::fill, *this, ordering, [&](core::Queue& queue, const core::Ties& ties) {
     core::fill(queue, destination, pattern, bytes, ties);
   });
 }
 
 void Queue::prefetch(const void* pointer, std::size_t bytes, const Ordering& ordering) const {
-  command("Queue::prefetch", *this, ordering,
+  command("Queue::prefetch", CommandType::prefetch, *this, ordering,
           [&](core::Queue& queue, const core::Ties& ties) { core::prefetch(queue, pointer, bytes, ties); });
 }
 
 void Queue::submit_callback(std::function<void()> function, const Ordering& ordering) const {
-  command("Queue::callback", *this, ordering, [&](core::Queue& queue, const core::Ties& ties) {
-    if (function == nullptr) core::fail(Errc::invalid_argument, "the function is empty");
-    queue.callback(std::move(function), ties);
-  });
+  command("Queue::callback", CommandType::callback, *this, ordering,
+          [&](core::Queue& queue, const core::Ties& ties) {
+            if (function == nullptr) core::fail(Errc::invalid_argument, "the function is empty");
+            queue.callback(std::move(function), ties);
+          });
 }
 
-void Queue::wait(const Event& event) const { command("Queue::wait", *this, {&event, 1}, nullptr, mark); }
+void Queue::wait(const Event& event) const {
+  command("Queue::wait", CommandType::marker, *this, {&event, 1}, nullptr, mark);
+}
 
 Event Queue::record() const {
   Event event;
@@ -104,7 +86,9 @@ Event Queue::record() const {
   return event;
 }
 
-void Queue::record(Event& event) const { command("Queue::record", *this, {}, &event, mark); }
+void Queue::record(Event& event) const {
+  command("Queue::record", CommandType::marker, *this, {}, &event, mark);
+}
 
 void Queue::flush() const {
   named("Queue::flush", [&] { unwrap(*this)->flush(); });

@@ -26,6 +26,8 @@ USMPool::USMPool(const Device& device, const PoolOptions& options)
 
 Device USMPool::device() const { return wrap<Device>(unwrap(*this)->device().share()); }
 
+Backend USMPool::backend() const { return device().backend(); }
+
 MemoryKind USMPool::kind() const { return unwrap(*this)->kind(); }
 
 PoolOptions USMPool::options() const { return unwrap(*this)->options(); }

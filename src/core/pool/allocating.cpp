@@ -59,11 +59,12 @@ void Pool::refuse(std::size_t bytes, std::size_t alignment) const {
       if (stash->oldest != nullptr && is_complete(*stash->oldest)) promote(*stash, every_finish, nullptr);
     }
   }
-  Chunk* found = heap_.ready().good_fit(request);
+  Chunk* found = nullptr;
   if (own != nullptr && own->oldest != nullptr) {
     heap_.merge(*own);
-    found = smaller(own->bins.good_fit(request), found);
+    found = own->bins.good_fit(request);
   }
+  found = smaller(found, heap_.ready().good_fit(request));
   return found != nullptr ? &heap_.carve(*found, request) : nullptr;
 }
 

@@ -21,7 +21,7 @@ void Pool::free(const void* pointer, const Queue& queue) {
       return;
     }
   }
-  if (pointer != nullptr) refuse_free(pointer);
+  if (pointer != nullptr) refuse_free(pointer, this);
 }
 
 void Pool::free(const void* pointer) {
@@ -48,24 +48,23 @@ void Pool::free(const void* pointer) {
       }
     }
   }
-  if (chunk == nullptr) refuse_free(pointer);
+  if (chunk == nullptr) refuse_free(pointer, this);
   is_ready ? apply_threshold_soon() : recycle_after(std::move(uses), *chunk);
 }
 
-void Pool::refuse_free(const void* pointer) const {
+void refuse_free(const void* pointer, const Pool* pool) {
   const AddressMap::Entry found = AddressMap::get().find_with_pool(pointer);
+  if (found.block != nullptr && found.pool == nullptr) {
+    fail(Errc::invalid_pointer, "{} is imported memory; drop its ImportedMemory instead", pointer);
+  }
   if (found.block != nullptr && found.block->base != pointer) {
     fail(Errc::invalid_pointer, "{} is {} bytes into an allocation; free its start, {}", pointer,
          found.block->offset_of(pointer), fmt::ptr(found.block->base));
   }
-  if (found.block != nullptr && found.pool.get() != this) {
+  if (found.block != nullptr && found.pool.get() != pool) {
     fail(Errc::invalid_pointer, "{} belongs to another pool, {:?}; query_pointer gives it", pointer,
-         found.pool->options_.name);
+         found.pool->options().name);
   }
-  refuse_unknown_free(pointer);
-}
-
-void refuse_unknown_free(const void* pointer) {
   fail(Errc::invalid_pointer,
        "{} is not a live allocation: it was freed already, or Capstan did not allocate it", pointer);
 }

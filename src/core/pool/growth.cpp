@@ -3,7 +3,6 @@
 #include "core/pool/slab.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace capstan::core {
 namespace {
@@ -25,10 +24,10 @@ Growth plan_growth(const Holdings& holdings, const Request& request) noexcept {
   const std::size_t bytes = std::max({large_page, std::min(4 * held, fast_limit), held / 32});
   std::size_t capacity = std::max(align_up(bytes, large_page) - Slab::overhead, least);
 
-  // Slabs with pending frees cannot be replaced, so the new one leaves room for a somewhat larger block.
+  // Slabs with pending frees cannot be replaced, so the new one leaves room for larger blocks.
   const bool is_outsize = least > ample_slab / 2;
-  if (is_outsize && holdings.has_pending_frees) {
-    capacity = std::max(capacity, std::min(std::bit_ceil(least), align_up(least, ample_slab)));
+  if (is_large && capacity > modest_slab && holdings.has_pending_frees) {
+    capacity = std::max(align_up(capacity, ample_slab), std::min(2 * ample_slab, align_up(held, large_page)));
   }
   return {capacity, is_large && capacity > modest_slab, is_outsize};
 }

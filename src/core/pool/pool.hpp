@@ -20,8 +20,8 @@ class Queue;
 /// Throws `Errc::invalid_argument` for a value that is no enumerator.
 void check_kind(MemoryKind kind);
 
-/// Throws `Errc::invalid_pointer` for a free of what is in no live block.
-[[noreturn]] void refuse_unknown_free(const void* pointer);
+/// Throws `Errc::invalid_pointer`, saying why `pointer` is no live block of `pool`.
+[[noreturn]] void refuse_free(const void* pointer, const Pool* pool);
 
 /// Carves blocks of one kind out of slabs, and decides who may have a freed one when.
 ///
@@ -30,7 +30,7 @@ void check_kind(MemoryKind kind);
 ///
 /// On a coarse-grain device, host and shared pools are *tracked*: each block has a `Region`. A pending chunk
 /// keeps its region, and so is reused only whole; making it ready takes driver calls, outside the lock.
-class Pool {
+class Pool final : public BlockSource {
  public:
   /// A pool that owns its device.
   static std::shared_ptr<Pool> make(std::shared_ptr<Device> device, const PoolOptions& options);
@@ -57,8 +57,7 @@ class Pool {
   /// Frees a block whose uses are all among what has been submitted to its context so far.
   void free(const void* pointer);
 
-  /// The live block that contains `pointer`, or null. With a block, `owner` receives the pool.
-  BlockPtr find(const void* pointer, std::shared_ptr<Pool>* owner);
+  BlockPtr find(const void* pointer, std::shared_ptr<Pool>* owner) override;
 
   /// Makes ready what `timeline` freed before that finish began and has completed, and applies the threshold.
   void clean_up(const Timeline& timeline, std::uint64_t finish);
@@ -90,7 +89,6 @@ class Pool {
   std::shared_ptr<Slab> make_slab(std::size_t capacity);
 
   // Freeing.
-  [[noreturn]] void refuse_free(const void* pointer) const;
   void catch_up(Deadline deadline);
   void promote_complete();
   void recycle_after(Clock clock, Chunk& chunk);

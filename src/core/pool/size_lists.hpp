@@ -46,9 +46,14 @@ class SizeLists {
   /// One of the smallest chunks that fit, in O(1). It may miss one that only just does.
   [[nodiscard, gnu::always_inline]] Chunk* good_fit(const Request& request) const noexcept {
     if (used_words_ == 0) return nullptr;
-    Chunk* const close = first_from(bin_of(request.padded()));
-    if (close == nullptr || close->fits(request)) return close;
-    return first_from(bin_of(request.padded() + request.alignment - granule) + 1);
+    const auto pick = [&](Chunk* first) {
+      if (first == nullptr) return first;
+      if (request.takes_large_slabs) return best_of_few(first, request);
+      return first->fits(request) ? first : nullptr;
+    };
+    Chunk* const close = pick(first_from(bin_of(request.padded())));
+    return close != nullptr ? close
+                            : pick(first_from(bin_of(request.padded() + request.alignment - granule) + 1));
   }
 
   /// Any chunk that fits, however long it takes to find.
@@ -76,6 +81,15 @@ class SizeLists {
     const std::size_t granules = size / granule;
     const auto shift = static_cast<unsigned>(std::bit_width(granules | bit(step_bits))) - step_bits - 1;
     return (shift << step_bits) + static_cast<unsigned>(granules >> shift);
+  }
+
+  /// For a large block, a sixteenth is worth a look at more than one.
+  static Chunk* best_of_few(Chunk* chunk, const Request& request) noexcept {
+    Chunk* best = nullptr;
+    for (int left = 8; chunk != nullptr && left > 0; chunk = chunk->next, --left) {
+      if (chunk->fits(request) && (best == nullptr || chunk->size < best->size)) best = chunk;
+    }
+    return best;
   }
 
   [[nodiscard, gnu::always_inline]] Chunk* first_from(unsigned bin) const noexcept {

@@ -10,16 +10,30 @@
 
 namespace capstan::core {
 
-Slab::Slab(Pool& pool, std::size_t capacity)
-    : device_{pool.device()}, capacity_{capacity}, kind_{pool.kind()} {
-  const std::size_t size = capacity + overhead;
+namespace {
+
+std::unique_ptr<backend::Memory> take_from_driver(Device& device, std::size_t size, MemoryKind kind) {
   RankCheck::expect_none_held();
-  const bool stays_on_host = kind_ == MemoryKind::shared && device_.info().quirks.shared_in_host_memory;
-  memory_ = device_.context().driver().allocate(device_.hardware().driver(), size,
-                                                stays_on_host ? MemoryKind::host : kind_);
-  log().debug("took a slab of {} bytes at {}", size, memory_->base());
-  AddressMap::get().add(address_of(base()), size, pool);
-  device_.context().residency().add(base(), device_, kind_);
+  if (kind == MemoryKind::shared && device.info().quirks.shared_in_host_memory) kind = MemoryKind::host;
+  return device.context().driver().allocate(device.hardware().driver(), size, kind);
+}
+
+}  // namespace
+
+Slab::Slab(Pool& pool, std::size_t capacity)
+    : Slab{pool.device(), take_from_driver(pool.device(), capacity + overhead, pool.kind()),
+           capacity + overhead, pool.kind()} {
+  publish(pool);
+}
+
+Slab::Slab(Device& device, std::unique_ptr<backend::Memory> memory, std::size_t size, MemoryKind kind)
+    : device_{device}, size_{size}, kind_{kind}, memory_{std::move(memory)} {}
+
+void Slab::publish(BlockSource& source) {
+  log().debug("took a slab of {} bytes at {}", size_, memory_->native());
+  AddressMap::get().add(address_of(base()), size_, source);
+  is_published_ = true;
+  device_.context().residency().add(*this);
 }
 
 void Slab::lend_to(const Device& user) {
@@ -31,9 +45,10 @@ void Slab::lend_to(const Device& user) {
 }
 
 Slab::~Slab() {
-  log().debug("returning the slab of {} bytes at {}", capacity_ + overhead, memory_->base());
+  if (!is_published_) return;
+  log().debug("returning the slab of {} bytes at {}", size_, memory_->native());
   Context& context = device_.context();
-  context.residency().remove(base());
+  context.residency().remove(*this);
   AddressMap::get().remove(address_of(base()));
   Clock launches = context.declared();
   if (launches.pending() == nullptr) return;

@@ -9,6 +9,7 @@
 
 namespace capstan::core {
 
+class BlockSource;
 class Device;
 class Pool;
 
@@ -20,6 +21,11 @@ class Slab {
   static constexpr std::size_t overhead = 2 * default_alignment;
 
   Slab(Pool& pool, std::size_t capacity);
+
+  /// A driver allocation that is there already. It is known to no one until `publish`.
+  Slab(Device& device, std::unique_ptr<backend::Memory> memory, std::size_t size, MemoryKind kind);
+  void publish(BlockSource& source);
+
   Slab(const Slab&) = delete;
   Slab& operator=(const Slab&) = delete;
 
@@ -27,11 +33,16 @@ class Slab {
   ~Slab();
 
   /// As the driver gave it.
-  [[nodiscard]] std::byte* base() const noexcept { return static_cast<std::byte*>(memory_->base()); }
+  [[nodiscard]] std::byte* base() const noexcept { return static_cast<std::byte*>(memory_->native()); }
 
   /// Where blocks may lie.
   [[nodiscard]] Address start() const noexcept { return align_up(address_of(base()), default_alignment); }
-  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+  [[nodiscard]] std::size_t capacity() const noexcept { return size_ - overhead; }
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] const Device& device() const noexcept { return device_; }
+  [[nodiscard]] MemoryKind kind() const noexcept { return kind_; }
+  [[nodiscard]] backend::Memory& driver() const noexcept { return *memory_; }
 
   [[nodiscard]] std::byte* pointer_to(Address address) const noexcept {
     return base() + (address - address_of(base()));
@@ -42,9 +53,10 @@ class Slab {
 
  private:
   Device& device_;
-  std::size_t capacity_;
+  std::size_t size_;
   MemoryKind kind_;
   std::shared_ptr<backend::Memory> memory_;
+  bool is_published_ = false;
   Mutex mutex_;
   std::vector<const Device*> borrowers_;
 };

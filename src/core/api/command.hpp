@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/api/access.hpp"
+#include "core/event_slot.hpp"
+#include "core/queue.hpp"
+
+#include <capstan/queue.hpp>
+
+#include <span>
+#include <vector>
+
+namespace capstan {
+
+/// An event is recorded only if the submission succeeds.
+template <class Submit>
+[[gnu::noinline]] void submit_with_events(CommandType type, core::Queue& queue, std::span<const Event> after,
+                                          Event* signal, const Submit& submit) {
+  std::vector<core::Record> records;
+  records.reserve(after.size());
+  for (const Event& event : after) records.push_back(unwrap(event)->get());
+  if (signal == nullptr) return submit(queue, core::Ties{records});
+
+  core::EventSlot& slot = *unwrap(*signal);
+  if (slot.is_user_event())
+    core::fail(Errc::invalid_argument, "a user event cannot be recorded; use an Event");
+  core::Record record;
+  submit(queue, core::Ties{records, &record});
+  record.type = type;
+  slot.set(std::move(record));
+}
+
+/// Runs `submit(queue, ties)` as the public function `call`.
+template <class Submit>
+void command(const char* call, CommandType type, const Queue& queue, std::span<const Event> after,
+             Event* signal, const Submit& submit) {
+  named(call, [&] {
+    after.empty() && signal == nullptr ? submit(*unwrap(queue), core::Ties{})
+                                       : submit_with_events(type, *unwrap(queue), after, signal, submit);
+  });
+}
+
+template <class Submit>
+void command(const char* call, CommandType type, const Queue& queue, const Ordering& ordering,
+             const Submit& submit) {
+  command(call, type, queue, ordering.after, ordering.signal, submit);
+}
+
+}  // namespace capstan

@@ -1,0 +1,72 @@
+#include "core/imported_memory.hpp"
+
+#include "backends/importer.hpp"
+#include "core/address_map.hpp"
+#include "core/context.hpp"
+#include "core/device.hpp"
+#include "core/fail.hpp"
+#include "core/log.hpp"
+#include "core/pool/pool.hpp"
+#include "core/pool/slab.hpp"
+
+namespace capstan::core {
+
+struct ImportedMemory::State final : BlockSource {
+  BlockPtr find(const void* pointer, std::shared_ptr<Pool>* /*owner*/) override {
+    return block->offset_of(pointer) < block->size() ? block : nullptr;
+  }
+
+  // Lookups come in until the slab has gone.
+  std::shared_ptr<Device> device;
+  BlockPtr block;
+  std::unique_ptr<Slab> slab;
+};
+
+ImportedMemory::ImportedMemory(std::shared_ptr<Device> device, void* base, std::size_t bytes, MemoryKind kind,
+                               Ownership ownership)
+    : state_{std::make_shared<State>()} {
+  check_kind(kind);
+  if (bytes == 0 || address_of(base) + bytes < bytes)
+    fail(Errc::invalid_argument, "{} bytes at {} are no allocation", bytes, base);
+  if (AddressMap::get().touches_slab(base, bytes)) {
+    fail(Errc::invalid_argument,
+         "Capstan knows the memory at {} already: it is a pool's, or imported, or still in use", base);
+  }
+  Context& context = device->context();
+  state_->slab = std::make_unique<Slab>(
+      *device, context.driver().importer().memory(device->hardware().driver(), base, bytes, kind), bytes,
+      kind);
+  RegionPtr region;
+  if (device->tracks(kind))
+    region = context.coherence().track(base, bytes, device->service_queue(), /*has_contents=*/true);
+  state_->block = std::make_shared<Block>(state_->slab->base(), state_->slab.get(), device.get(), kind,
+                                          std::move(region), bytes);
+  state_->device = std::move(device);
+  state_->slab->publish(*state_);
+  if (ownership == Ownership::adopt) state_->slab->driver().adopt();
+}
+
+ImportedMemory::~ImportedMemory() {
+  state_->block->live_bytes.store(0, std::memory_order_release);
+  try {
+    Context& context = state_->device->context();
+    context.reclaimer().defer(context.submitted(), [state = state_] { release(state); });
+  } catch (const std::exception& error) {
+    log().error("releasing imported memory: {:?}", error.what());
+  }
+}
+
+const Block& ImportedMemory::block() const noexcept { return *state_->block; }
+
+void ImportedMemory::release(std::shared_ptr<State> state) {
+  Context& context = state->device->context();
+  if (const RegionPtr& region = state->block->region) {
+    if (const std::optional<Point> later = context.coherence().untrack(region)) {
+      context.reclaimer().defer(Clock{*later}, [kept = std::move(state)] { release(kept); });
+      return;
+    }
+  }
+  state->slab.reset();
+}
+
+}  // namespace capstan::core
