@@ -5,6 +5,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/driver_tests.cmake)
 add_subdirectory(drivers)
 add_subdirectory(unit)
 add_subdirectory(conformance)
+add_subdirectory(interop)
 add_subdirectory(examples)
 add_subdirectory(package)
 

@@ -1,0 +1,10 @@
+find_package(OpenCL QUIET)
+find_package(CLBlast QUIET)
+if(NOT OpenCL_FOUND OR NOT CLBlast_FOUND)
+  message(STATUS "Leaving out the CLBlast example, which needs CLBlast and the OpenCL loader")
+  return()
+endif()
+
+add_executable(clblast_gemm main.cpp)
+capstan_target_defaults(clblast_gemm)
+target_link_libraries(clblast_gemm PRIVATE Capstan::capstan clblast OpenCL::OpenCL)

@@ -1,0 +1,91 @@
+// Queues that both Capstan and the application submit to.
+
+#include "interop_case.hpp"
+
+namespace capstan::interop {
+namespace {
+
+TEST_F(Interop, AnImportedOutOfOrderQueueKeepsOurOrder) {
+  Raw handle = driver.make_queue({.in_order = false});
+  if (handle == nullptr) GTEST_SKIP() << "needs out-of-order queues";
+  const std::span out = device_words(0);
+  const std::span in = device_words(0);
+  const std::span copied = device_words(0);
+  const Kernel& mix_in = bench.kernel("mix_in");
+
+  // What is already in the queue comes first, and holds the rest until all of it could be reordered.
+  Raw gate = driver.make_gate();
+  driver.fill_with_event(handle, out, 5, gate);
+  const Queue imported = borrow_queue(handle);
+  Word expected = 5;
+  for (Word step = 1; step <= 12; ++step) {
+    if (step % 4 == 0) {
+      driver.enqueue(imported, [&, step](Raw native) { driver.fill(native, in, step); },
+                     {.reach = Reach::arguments, .uses = {in.data()}});
+    } else {
+      imported.fill(in.data(), step, length);
+    }
+    imported.copy(copied.data(), in.data(), length);
+    imported.launch(mix_in, {.global = length, .reach = Reach::arguments}, out.data(), copied.data());
+    expected = expected * 3 + step;
+  }
+  EXPECT_FALSE(imported.record().wait_for(std::chrono::milliseconds{5}));
+  driver.open(gate);
+  imported.finish();
+  EXPECT_TRUE(all_are(bench.read(out), expected));
+}
+
+TEST_F(Interop, EveryWaitCoversWorkOnAnExportedOrImportedHandle) {
+  Raw unordered = driver.make_queue({.in_order = false});
+  const std::span words = device_words(0);
+  Word value = 0;
+  for (const Queue& shared :
+       {queue, borrow_queue(unordered != nullptr ? unordered : driver.make_queue({}))}) {
+    Raw handle = driver.native(shared);
+    for (const auto& way : conformance::ways_to_wait) {
+      SCOPED_TRACE(way.name);
+      driver.fill(handle, words, ++value);
+      way.wait(shared);
+      EXPECT_TRUE(all_are(bench.read(words), value));
+    }
+
+    Raw gate = driver.make_gate();
+    Raw filled = driver.fill_with_event(handle, words, ++value, gate);
+    EXPECT_FALSE(shared.query());
+    EXPECT_FALSE(shared.record().wait_for(std::chrono::milliseconds{5}));
+    driver.open(gate);
+    shared.finish();
+    EXPECT_TRUE(borrow_event(filled).query());
+  }
+}
+
+TEST_F(Interop, PollingASharedQueueDoesNotPileUpMarkers) {
+  if (simulator == nullptr) GTEST_SKIP() << conformance::needs_simulator;
+  Raw gate = driver.make_gate();
+  driver.fill_with_event(driver.native(queue), device_words(0), 1, gate);
+  const auto markers = [&] {
+    return simulator->calls(on_opencl ? "clEnqueueMarkerWithWaitList" : "zeCommandListAppendBarrier") +
+           simulator->calls(on_opencl ? "clEnqueueBarrierWithWaitList" : "zeCommandListAppendSignalEvent");
+  };
+  EXPECT_FALSE(queue.query());
+  const std::uint64_t after_one = markers();
+  for (int poll = 0; poll < 200; ++poll) EXPECT_FALSE(queue.query());
+  EXPECT_EQ(markers(), after_one);
+  driver.open(gate);
+  conformance::poll_until([&] { return queue.query(); });
+}
+
+TEST_F(Interop, AnAdoptedQueueDroppedInFlightFinishesItsWork) {
+  const std::span words = device_words(40);
+  Raw handle = driver.make_queue({});
+  driver.hand_over(Kind::queue, handle);
+  const UserEvent go;
+  bench.add(driver.import_queue(handle, Ownership::adopt, false), words, 2, conformance::Route::argument,
+            {.after = {go}});
+  go.signal();
+  device.finish();
+  EXPECT_TRUE(all_are(bench.read(words), 42));
+}
+
+}  // namespace
+}  // namespace capstan::interop
