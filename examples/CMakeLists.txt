@@ -13,11 +13,31 @@ capstan_target_defaults(heat_host)
 target_include_directories(heat_host PUBLIC heat)
 target_link_libraries(heat_host PUBLIC PNG::PNG fmt::fmt)
 
-add_executable(heat heat/main.cpp heat/solve.cpp)
-capstan_add_kernels(heat FILES heat/heat.cl)
-target_link_libraries(heat PRIVATE heat_host CLI11::CLI11)
+# What heat and heat_mpi share.
+add_library(heat_solver STATIC heat/command_line.cpp heat/solve.cpp heat/strip.cpp)
+capstan_target_defaults(heat_solver)
+capstan_add_kernels(heat_solver FILES heat/heat.cl)
+target_link_libraries(heat_solver PUBLIC Capstan::capstan heat_host PRIVATE CLI11::CLI11)
+
+add_executable(heat heat/main.cpp)
+target_link_libraries(heat PRIVATE heat_solver)
 
 foreach(example list_devices first_steps heat)
   capstan_target_defaults(${example})
   target_link_libraries(${example} PRIVATE Capstan::capstan)
 endforeach()
+
+# Open MPI is not built for the sanitizers, which would report its own leaks and races.
+if(NOT CAPSTAN_SANITIZE)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_CXX_FOUND)
+    add_executable(heat_mpi heat/mpi_main.cpp)
+    capstan_target_defaults(heat_mpi)
+    target_link_libraries(heat_mpi PRIVATE heat_solver MPI::MPI_CXX)
+  else()
+    message(STATUS "No MPI was found, so heat_mpi is left out")
+  endif()
+endif()
+
+add_subdirectory(clblast)

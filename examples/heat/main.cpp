@@ -1,91 +1,78 @@
-// Spreads heat over a plate on any device. What uses Capstan is in solve.cpp and heat.cl.
-#include "encode_png.hpp"
-#include "output_file.hpp"
-#include "read_png.hpp"
-#include "reference.hpp"
+// Spreads heat over a plate, with a strip of it on each selected device. Their backends may differ.
+#include "command_line.hpp"
 #include "solve.hpp"
+#include "strip.hpp"
 
 #include <capstan/capstan.hpp>
 
-#include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdio>
-#include <numeric>
-#include <optional>
-#include <string>
+#include <span>
+#include <utility>
 #include <vector>
 
 namespace heat {
 namespace {
 
-struct Options {
-  std::optional<std::string> input;
-  std::string output = "heat.png";
-  std::vector<std::size_t> size{512};
-  int steps = 500;
-  std::optional<std::string> device;
-  bool no_check = false;
-};
-
-void declare(CLI::App& app, Options& options) {
-  CLI::Option* input =
-      app.add_option("input,-i,--input", options.input, "A PNG to start from: white is hot, black is cold");
-  app.add_option("-o,--output", options.output, "The PNG to write")->capture_default_str();
-  app.add_option("-s,--size", options.size, "The size of the built-in pattern: 512 (the default), or 640x480")
-      ->delimiter('x')
-      ->expected(1, 2)
-      ->check(CLI::Range(std::size_t{1}, max_side))
-      ->excludes(input);
-  app.add_option("-n,--steps", options.steps, "How many steps to take")
-      ->check(CLI::Range(0, 1'000'000'000))
-      ->capture_default_str();
-  app.add_option("-d,--device", options.device, "Such as opencl:gpu; default: CAPSTAN_DEVICE, else the best");
-  app.add_flag("--no-check", options.no_check,
-               "Do not repeat the run on the host, which is slow beside a GPU");
+/// Copies each strip's edge into the other's halo. The host waits for nothing, and need not know whether
+/// the devices reach each other.
+void swap_edges(const Strip& upper, const Strip& lower) {
+  const Border above = upper.bottom();
+  const Border below = lower.top();
+  capstan::Event swapped;
+  upper.queue().copy(above.halo.data(), below.edge.data(), below.edge.size(),
+                     {.after = {lower.queue().record()}});
+  upper.queue().copy(below.halo.data(), above.edge.data(), above.edge.size(), {.signal = &swapped});
+  lower.queue().wait(swapped);
 }
 
-void print_summary(const Solution& solution, int steps) {
-  const std::vector<float>& cells = solution.grid.cells;
-  const auto count = static_cast<double>(cells.size());
-  const auto [lowest, highest] = std::ranges::minmax(cells);
-  fmt::print("Took {:.3f} s: {:.1f} million cell updates a second\n", solution.time.count(),
-             count * steps / solution.time.count() / 1e6);
-  fmt::print("Temperatures: lowest {:.3f}, mean {:.3f}, highest {:.3f} C\n", lowest,
-             std::accumulate(cells.begin(), cells.end(), 0.0) / count, highest);
+/// Takes every other border first, and then the rest. From the top down, each would wait for the last.
+void renew_halos(std::span<const Strip> strips) {
+  for (const std::size_t first : {0U, 1U}) {
+    for (std::size_t i = first; i + 1 < strips.size(); i += 2) swap_edges(strips[i], strips[i + 1]);
+  }
+}
+
+Solution solve(std::span<const capstan::Device> devices, Grid plate, int steps) {
+  std::vector<Strip> strips;
+  strips.reserve(devices.size());
+  for (std::size_t i = 0; i < devices.size(); ++i) strips.emplace_back(devices[i], plate, i, devices.size());
+  const Seconds time = take_steps(strips, steps, [&] { renew_halos(strips); });
+  for (const Strip& strip : strips) strip.read_into(plate);
+  return {std::move(plate), time};
+}
+
+void print_plan(std::span<const capstan::Device> devices, const Grid& plate, int steps) {
+  fmt::print("{} x {} cells, {} steps, on {}\n", plate.width, plate.height, steps,
+             devices.size() == 1 ? devices.front().name() : fmt::format("{} devices", devices.size()));
+  if (devices.size() == 1) return;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    fmt::print("  {} rows on {}: {}\n", rows_of(i, devices.size(), plate.height).count,
+               devices[i].selector().value(), devices[i].name());
+  }
 }
 
 void run(const Options& options) {
-  const Grid start =
-      options.input ? read_png(*options.input) : built_in_pattern(options.size.front(), options.size.back());
+  const Grid start = starting_plate(options);
   const OutputFile output{options.output, options.input.value_or("")};
-  const auto device = options.device ? capstan::Device::select(*options.device) : capstan::Device::select();
+  std::vector<capstan::Device> devices = selected_devices(options);
+  while (devices.size() > start.height) devices.pop_back();
 
-  fmt::print("{} x {} cells, {} steps, on {}\n", start.width, start.height, options.steps, device.name());
-  const Solution solution = solve(device, start, options.steps);
-  print_summary(solution, options.steps);
-  if (!options.no_check) {
-    fmt::print("Matches the host to within {:.2g} C\n",
-               check_against_host(start, options.steps, solution.grid));
-  }
-  output.write(encode_png(solution.grid));
-  fmt::print("Wrote {}\n", options.output);
+  print_plan(devices, start, options.steps);
+  conclude(options, start, solve(devices, start, options.steps), output);
 }
 
 }  // namespace
 }  // namespace heat
 
 int main(int argc, char** argv) try {
-  CLI::App app{"Spreads heat over an insulated plate, and draws the result.", "heat"};
-  heat::Options options;
-  heat::declare(app, options);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+  const auto parsed = heat::parse_options("heat", argc, argv);
+  if (const auto* early = std::get_if<heat::EarlyExit>(&parsed)) {
+    early->print();
+    return early->status;
   }
-  heat::run(options);
+  heat::run(std::get<heat::Options>(parsed));
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "heat: %s\n", error.what());

@@ -1,11 +1,9 @@
 // Runs the heat example as a user does.
 #include "png_samples.hpp"
+#include "run_heat.hpp"
 #include "scratch.hpp"
 
-#include <fcntl.h>
 #include <gmock/gmock.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
 #include <cmath>
 #include <numbers>
@@ -17,32 +15,6 @@ using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-/// Runs heat, expects the exit status, and returns all that it printed.
-std::string run(std::vector<std::string> arguments, int expected_status = 0) {
-  arguments.insert(arguments.begin(), HEAT_PROGRAM);
-  std::vector<char*> argv(arguments.size() + 1);
-  for (std::size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "log", O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  int status = -1;
-  if (posix_spawn(&child, HEAT_PROGRAM, &actions, nullptr, argv.data(), environ) == 0) {
-    waitpid(child, &status, 0);
-  }
-  posix_spawn_file_actions_destroy(&actions);
-
-  std::string printed = read_file("log");
-  EXPECT_TRUE(testing::ExitedWithCode{expected_status}(status)) << "status " << status << '\n' << printed;
-  return printed;
-}
-
-double number_after(const std::string& label, const std::string& text) {
-  return std::stod(text.substr(text.find(label)).substr(label.size()));
-}
 
 using Heat = InScratchFolder;
 
