@@ -5,6 +5,7 @@ find_package(OpenCL REQUIRED)
 add_library(capstan_benchmark_cases STATIC
   cases/capstan_sides.cpp
   cases/cases.cpp
+  cases/peer_cases.cpp
   cases/pool/allocation_sides.cpp
   cases/pool/launch_sides.cpp
   cases/pool/trace.cpp
@@ -15,6 +16,7 @@ add_library(capstan_benchmark_cases STATIC
   harness/report.cpp
   raw/buffer.cpp
   raw/callback_sides.cpp
+  raw/copy_sides.cpp
   raw/cuda/runtime.cpp
   raw/cuda/sides.cpp
   raw/launch_sides.cpp

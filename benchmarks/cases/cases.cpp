@@ -8,6 +8,7 @@ std::vector<Case> make_cases(const Device& device, const CaseOptions& options) {
   std::vector<Case> cases;
   add_queue_cases(cases, device, options);
   add_pool_cases(cases, device, options);
+  add_peer_cases(cases, device, options);
   if (options.small) {
     for (Case& each : cases) {
       each.target.reset();

@@ -12,6 +12,9 @@ void add_queue_cases(std::vector<Case>& cases, const Device& device, const CaseO
 
 void add_pool_cases(std::vector<Case>& cases, const Device& device, const CaseOptions& options);
 
+/// Copies between devices and between contexts.
+void add_peer_cases(std::vector<Case>& cases, const Device& device, const CaseOptions& options);
+
 inline bool is_nvidia(const Device& device) { return device.properties().vendor_id == 0x10de; }
 
 }  // namespace capstan::bench

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <stdexcept>
 
 namespace capstan::bench {
@@ -29,6 +30,18 @@ void CallbackLog::check(Word last_ticket) const {
   }
   if (last_ticket_ != last_ticket) {
     throw std::runtime_error{fmt::format("{} callbacks ran, not {}", last_ticket_.load(), last_ticket)};
+  }
+}
+
+std::vector<Word> counting_words(std::size_t bytes) {
+  std::vector<Word> words(bytes / sizeof(Word));
+  std::iota(words.begin(), words.end(), 1);
+  return words;
+}
+
+void check_counting(const std::vector<Word>& words) {
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i] != i + 1) throw std::runtime_error{fmt::format("word {} of the copy is {}", i, words[i])};
   }
 }
 

@@ -17,7 +17,7 @@ const EmbeddedProgram& ticket_program();
 inline constexpr const char* kernel_name = "add_ticket";
 inline constexpr const char* scratch_kernel_name = "add_ticket_through";
 
-/// The size of every allocation. A counter is the first word of one.
+/// The size of an allocation, unless a case copies it. A counter is the first word of one.
 inline constexpr std::size_t allocation_bytes = 4096;
 
 /// Where the counter of a case with callbacks lives.
@@ -44,6 +44,12 @@ class Ledger {
   std::vector<Word> sums_;
   Word last_ticket_ = 0;
 };
+
+/// What the cases that copy put in their source: this many bytes of words that count up from 1.
+std::vector<Word> counting_words(std::size_t bytes);
+
+/// Throws unless these are such words.
+void check_counting(const std::vector<Word>& words);
 
 /// The body of every callback, for sides that follow each launch on one counter with one callback.
 class CallbackLog {

@@ -3,26 +3,27 @@
 namespace capstan::bench::raw {
 namespace {
 
-void* allocate(const Session& session, MemoryKind kind) {
+void* allocate(const Session& session, MemoryKind kind, std::size_t bytes, cl_device_id owner) {
   const bool is_shared = kind == MemoryKind::shared;
   if (const auto& usm = session.usm()) {
     return create(is_shared ? "clSharedMemAllocINTEL" : "clDeviceMemAllocINTEL",
-                  is_shared ? usm->allocate_shared : usm->allocate_device, session.context(),
-                  session.device(), nullptr, allocation_bytes, 0U);
+                  is_shared ? usm->allocate_shared : usm->allocate_device, session.context(), owner, nullptr,
+                  bytes, 0U);
   }
   cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
   if (is_shared && session.memory_model() == MemoryModel::fine_grain_svm)
     flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER;
-  void* const memory = clSVMAlloc(session.context(), flags, allocation_bytes, 0);
+  void* const memory = clSVMAlloc(session.context(), flags, bytes, 0);
   if (memory == nullptr) throw std::runtime_error{"clSVMAlloc returned null"};
   return memory;
 }
 
 }  // namespace
 
-Buffer::Buffer(const Session& session, MemoryKind kind)
+Buffer::Buffer(const Session& session, MemoryKind kind, std::size_t bytes, cl_device_id owner)
     : session_{session},
-      data_{static_cast<Word*>(allocate(session, kind))},
+      bytes_{bytes},
+      data_{static_cast<Word*>(allocate(session, kind, bytes, owner != nullptr ? owner : session.device()))},
       needs_map_{kind == MemoryKind::shared && session.memory_model() == MemoryModel::coarse_grain_svm} {}
 
 Buffer::~Buffer() {
@@ -36,7 +37,7 @@ Buffer::~Buffer() {
 }
 
 void Buffer::map(cl_bool blocking, cl_map_flags flags, const Sync& sync) {
-  check("clEnqueueSVMMap", clEnqueueSVMMap(session_.queue(), blocking, flags, data_, allocation_bytes,
+  check("clEnqueueSVMMap", clEnqueueSVMMap(session_.queue(), blocking, flags, data_, bytes_,
                                            sync.wait_count(), sync.wait_list(), sync.signal));
   is_mapped_ = true;
 }
@@ -58,10 +59,7 @@ Word Buffer::load() {
 
 void Buffer::copy_word(Word* destination, const Word* source) {
   unmap();
-  const auto& usm = session_.usm();
-  const auto copy = usm ? usm->copy : clEnqueueSVMMemcpy;
-  check(usm ? "clEnqueueMemcpyINTEL" : "clEnqueueSVMMemcpy",
-        copy(session_.queue(), CL_TRUE, destination, source, sizeof(Word), 0, nullptr, nullptr));
+  session_.copy(destination, source, sizeof(Word), CL_TRUE);
 }
 
 }  // namespace capstan::bench::raw

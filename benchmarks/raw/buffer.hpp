@@ -5,10 +5,12 @@
 
 namespace capstan::bench::raw {
 
-/// One driver allocation of `allocation_bytes`, for device or shared use. The session must outlive it.
+/// One driver allocation, for device or shared use. The session must outlive it.
 class Buffer {
  public:
-  Buffer(const Session& session, MemoryKind kind);
+  /// The owner is the session's device by default. Only USM has one.
+  Buffer(const Session& session, MemoryKind kind, std::size_t bytes = allocation_bytes,
+         cl_device_id owner = nullptr);
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
 
@@ -33,6 +35,7 @@ class Buffer {
   void copy_word(Word* destination, const Word* source);
 
   const Session& session_;
+  std::size_t bytes_;
   Word* data_;
   bool needs_map_;
   bool is_mapped_ = false;

@@ -70,15 +70,28 @@ UsmApi load_usm(cl_device_id device) {
   return usm;
 }
 
+std::vector<cl_device_id> find_devices(const Device& device, const std::optional<Device>& peer) {
+  std::vector<cl_device_id> ids{find_device(device)};
+  if (peer) ids.push_back(find_device(*peer));
+  return ids;
+}
+
 }  // namespace
 
-Session::Session(const Device& device)
-    : device_{find_device(device)},
+Session::Session(const Device& device, const std::optional<Device>& peer)
+    : devices_{find_devices(device, peer)},
       memory_model_{device.capabilities().memory_model},
-      context_{create("clCreateContext", clCreateContext, nullptr, 1U, &device_, nullptr, nullptr)},
+      context_{create("clCreateContext", clCreateContext, nullptr, static_cast<cl_uint>(devices_.size()),
+                      devices_.data(), nullptr, nullptr)},
       queue_{create("clCreateCommandQueueWithProperties", clCreateCommandQueueWithProperties, context(),
-                    device_, nullptr)} {
-  if (memory_model_ == MemoryModel::usm) usm_ = load_usm(device_);
+                    devices_.front(), nullptr)} {
+  if (memory_model_ == MemoryModel::usm) usm_ = load_usm(devices_.front());
+}
+
+void Session::copy(void* destination, const void* source, std::size_t bytes, cl_bool blocking) const {
+  const auto enqueue = usm_ ? usm_->copy : clEnqueueSVMMemcpy;
+  check(usm_ ? "clEnqueueMemcpyINTEL" : "clEnqueueSVMMemcpy",
+        enqueue(queue(), blocking, destination, source, bytes, 0, nullptr, nullptr));
 }
 
 }  // namespace capstan::bench::raw

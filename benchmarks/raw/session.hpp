@@ -6,7 +6,9 @@
 
 #include <CL/cl_ext.h>
 
+#include <cstddef>
 #include <optional>
+#include <vector>
 
 namespace capstan::bench::raw {
 
@@ -22,10 +24,11 @@ struct UsmApi {
 /// An OpenCL context and an in-order queue on the hardware behind a Capstan device.
 class Session {
  public:
-  /// Throws if the device is not a whole OpenCL device.
-  explicit Session(const Device& device);
+  /// Throws if the device is not a whole OpenCL device. The context also spans `peer`, if there is one.
+  explicit Session(const Device& device, const std::optional<Device>& peer = {});
 
-  [[nodiscard]] cl_device_id device() const { return device_; }
+  [[nodiscard]] cl_device_id device() const { return devices_.front(); }
+  [[nodiscard]] cl_device_id peer() const { return devices_.at(1); }
   [[nodiscard]] cl_context context() const { return context_.get(); }
   [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
   [[nodiscard]] MemoryModel memory_model() const { return memory_model_; }
@@ -33,10 +36,12 @@ class Session {
   /// Present just when the memory model is USM.
   [[nodiscard]] const std::optional<UsmApi>& usm() const { return usm_; }
 
+  void copy(void* destination, const void* source, std::size_t bytes, cl_bool blocking) const;
+
   void finish() const { check("clFinish", clFinish(queue())); }
 
  private:
-  cl_device_id device_;
+  std::vector<cl_device_id> devices_;
   MemoryModel memory_model_;
   OwnedContext context_;
   OwnedQueue queue_;

@@ -36,4 +36,11 @@ SidePtr launch_and_callback_between_barriers(const Device& device);
 /// in the next command's wait list.
 SidePtr launch_and_callback_on_thread(const Device& device, CallbackReads reads);
 
+/// A copy from the device memory of `peer` to that of `device`, in a context of both.
+SidePtr copy_from_peer(const Device& device, const Device& peer, std::size_t bytes);
+
+/// A blocking read of device memory in one context, then a blocking write to another. The host memory between
+/// them is ordinary, and has been touched.
+SidePtr read_back_and_write(const Device& device, std::size_t bytes);
+
 }  // namespace capstan::bench::raw
