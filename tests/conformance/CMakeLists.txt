@@ -36,8 +36,14 @@ add_conformance_run(conformance.stuck_user_events DRIVERS coarse
 add_conformance_run(conformance.stuck_pointers DRIVERS coarse
   ENVIRONMENT CAPSTAN_QUIRKS=stuck_pointer_arguments CAPSTAN_SIM_POINTER_ARGUMENTS=stuck FILTER Launches.*)
 add_conformance_run(conformance.spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_SPIRV=1 FILTER *Spirv*:Launches.*)
+set(two_device_filter *Devices.*:Peer*-*Staging*)
 add_conformance_run(conformance.two_devices DRIVERS pocl
-  ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER *Devices.*)
+  ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER ${two_device_filter})
+add_conformance_run(conformance.two_devices DRIVERS pocl7 ENVIRONMENT "POCL_DEVICES=cpu cpu" FILTER ${two_device_filter})
+add_conformance_run(conformance.16_devices DRIVERS level-zero
+  ENVIRONMENT CAPSTAN_SIM_DEVICES=16 FILTER PeerQueries.*:PeerRing.*)
+add_conformance_run(conformance.two_backends DRIVERS level-zero+pocl level-zero+coarse
+  FILTER PeerQueries.*:PeerRing.*:PeerCopies.*:PeerEvents.*)
 
 # Each profile under each loader, and each run with a seed of its own.
 set(seed 0)

@@ -217,9 +217,6 @@ TEST_F(Transfers, MemoryThatTheQueueCannotUseIsRefused) {
   Block block{queue, MemoryKind::shared, 1};
   Block ordinary{queue, {}, 2};
   Block far{Queue{fresh_device()}, MemoryKind::shared, 3};
-  EXPECT_ERROR(Errc::invalid_pointer, queue.copy(far.at(0), block.at(0), 8));
-  EXPECT_ERROR(Errc::invalid_pointer, queue.copy(block.at(0), far.at(0), 8));
-  EXPECT_ERROR(Errc::invalid_pointer, queue.copy_region(block.at(0), {}, far.at(0), {}, {8, 2}));
   EXPECT_ERROR(Errc::invalid_pointer, queue.copy_bytes(nullptr, block.at(0), 8));
   EXPECT_ERROR(Errc::invalid_pointer, queue.copy_bytes(block.at(0), nullptr, 8));
   for (Byte* pointer : {far.at(0), ordinary.at(0)}) {
