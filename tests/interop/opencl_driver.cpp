@@ -61,7 +61,11 @@ class OpenclDriver final : public Driver {
     check_cl(clGetDeviceInfo(id_, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, sizeof offered, &offered, nullptr));
     if ((flags & ~offered) != 0) return nullptr;
     const std::array<cl_queue_properties, 3> list{CL_QUEUE_PROPERTIES, flags, 0};
-    return own(Kind::queue, create(clCreateCommandQueueWithProperties, context_, id_, list.data()));
+    Raw queue = create(clCreateCommandQueueWithProperties, context_, id_, list.data());
+    // Releasing an out-of-order queue can leave a worker of Intel's CPU driver spinning for good in the
+    // queue's destructor. With two cores that is its only worker, and later polls never end.
+    if (!options.in_order && device.properties().platform == "Intel(R) OpenCL") return queue;
+    return own(Kind::queue, queue);
   }
 
   Raw make_gate() override { return own(Kind::event, create(clCreateUserEvent, context_)); }
