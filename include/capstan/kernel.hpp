@@ -19,8 +19,9 @@ class Program;
 /// The memory that a launch may touch.
 enum class Reach {
   /// Every allocation of the context that is live at the launch and that the device can use, as when pointers
-  /// lie inside structs or memory. On coarse-grain devices the host must then leave all host and shared
-  /// memory alone until the launch has been waited for.
+  /// lie inside structs or memory. On coarse-grain devices the host and its callbacks must then leave all
+  /// older host and shared
+  /// memory alone until the launch has been waited for, even what has been freed in queue order.
   any,
   /// The allocations that pointer arguments and `LaunchConfig::also_reaches` point into.
   arguments,

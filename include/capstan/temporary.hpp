@@ -60,8 +60,8 @@ class Temporary {
     forget();
   }
 
-  /// Frees the memory at this point of `last_user`, before which every use must be ordered. If that throws,
-  /// it still owns the memory.
+  /// Frees the memory at this point of `last_user`, before which its allocation and every use must be
+  /// ordered. If that throws, it still owns the memory.
   void reset(const Queue& last_user) {
     if (!empty()) owner_.pool.free(static_cast<void*>(data()), last_user);
     forget();

@@ -12,7 +12,7 @@
 
 namespace capstan {
 
-/// When a block that one queue has freed may go to another. The freeing queue can always have it at once, and
+/// When a block that one queue has freed may go to another. The freeing queue can have it at once, and
 /// any queue can after the freeing one has finished.
 struct ReusePolicy {
   bool when_complete = true;  ///< When the work before the free is found to be complete.
@@ -51,14 +51,16 @@ struct PoolStats {
 };
 
 /// Carves allocations of one kind out of a few large driver allocations. Once it is warm, allocating and
-/// freeing in queue order cost no driver call and no heap allocation.
+/// freeing in queue order cost no driver call and no heap allocation. On a coarse-grain device, a host or
+/// shared block is reused before its free is complete only as a whole, and the first use of a place after a
+/// finish maps it.
 ///
-/// A pool lasts until its last block has been freed and the work before that free is over, even if its
-/// handles are dropped first. All its memory then goes back to the driver.
+/// A pool may be dropped with live blocks and pending frees. All its memory goes back to the driver when the
+/// last block has been freed, and at the latest when the queues of those frees next finish.
 ///
-/// Without room, an allocation waits for pending frees, trims every pool and tries again. Only then does it
-/// throw `Errc::out_of_memory`, saying what each pool holds. At its own `max_size`, a pool leaves others
-/// alone.
+/// Without room, an allocation waits for the pending frees that are not behind a callback or a user event,
+/// trims every pool and tries again. Only then does it throw `Errc::out_of_memory`, saying what each pool
+/// holds. At its own `max_size`, a pool leaves others alone.
 class CAPSTAN_API USMPool : public detail::Handle<core::Pool> {
  public:
   explicit USMPool(const Device& device, const PoolOptions& options = {});
@@ -102,8 +104,8 @@ class CAPSTAN_API USMPool : public detail::Handle<core::Pool> {
   /// a block and another pool's block are `Errc::invalid_pointer`, and nothing changes.
   void free(void* pointer) const;
 
-  /// Frees in queue order: every use of the memory must be ordered before this point of `queue`, which
-  /// need not be the one that allocated it.
+  /// Frees in queue order: every use of the memory, and its allocation, must be ordered before this point of
+  /// `queue`, which need not be the one that allocated it.
   void free(void* pointer, const Queue& queue) const;
 
   /// Gives unused slabs back to the driver until no more than `keep_bytes` is reserved. Frees that are found

@@ -1,5 +1,6 @@
 #include "core/device.hpp"
 
+#include "backends/teardown.hpp"
 #include "core/context.hpp"
 #include "core/pool/pool.hpp"
 #include "core/process_exit.hpp"
@@ -49,6 +50,12 @@ void Device::finish() {
   }
   for (const auto& end : ends) attempt([&] { end.first->finish(end.second); });
   ends.clear();
+  // A worker may only now be ending a dropped queue.
+  for (const std::shared_ptr<Timeline>& timeline : context_.timelines()) {
+    const std::shared_ptr<Queue> queue = timeline->queue();
+    if (backend::exiting.load() || (queue != nullptr && queue->handle() != nullptr)) continue;
+    attempt([&] { timeline->freed_into().clean_up(*timeline, every_finish); });
+  }
   // Dropped queues that have ended since have left their memory on the device.
   if (!drivers_are_gone()) attempt([&] { context_.coherence().settle(backend::forever); });
   context_.reclaimer().sweep();

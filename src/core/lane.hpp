@@ -52,8 +52,10 @@ class Lane {
   /// commands in front of any closed gate, or null if no gate is closed.
   CompletionPtr halt(const Error& reason, Deadline deadline);
 
-  /// Whether the calling thread is working for this lane.
-  [[nodiscard]] bool is_current() const noexcept { return current == this; }
+  /// Whether the calling thread is running a step of this timeline.
+  [[nodiscard]] static bool works_for(const Timeline& timeline) noexcept {
+    return current != nullptr && current->timeline_.get() == &timeline;
+  }
 
   /// Brackets a wait without a deadline. Inside a callback, throws `Errc::deadlock` if `target` depends on
   /// that callback, through other queues' waits and other waiting callbacks too.

@@ -26,7 +26,8 @@ void check_reach(const Device& device, const Block& block, const void* pointer, 
   if (!device.can_reach(*block.device, block.kind)) {
     fail(Errc::invalid_pointer,
          "{} {} is {} memory of another device, which this one cannot reach; {}, or copy it", role, pointer,
-         to_string(block.kind), block.kind == MemoryKind::device ? "enable peer access" : "use host memory");
+         to_string(block.kind),
+         block.kind == MemoryKind::device ? "call enable_peer_access" : "use host memory");
   }
   block.slab->lend_to(device);
 }

@@ -114,6 +114,9 @@ class Queue {
 
   void flush();
 
+  /// Whether everything submitted so far is complete. Throws its first failure.
+  bool query();
+
   /// A finish that has begun.
   struct Finishing {
     std::uint64_t number;

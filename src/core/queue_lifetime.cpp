@@ -53,12 +53,13 @@ Queue::~Queue() {
   forget_at_exit(timeline_);
   // If the end of its work could not be observed, frees go on waiting for it.
   const bool is_over = end_.is_reached();
+  if (!backend::exiting.load()) {
+    quietly("clean-up after a queue", [&] {
+      if (is_over) timeline_->freed_into().close(*timeline_);
+      device_->context().reclaimer().sweep();
+    });
+  }
   if (is_over) device_->context().remove_timeline(timeline_);
-  if (backend::exiting.load()) return;
-  quietly("clean-up after a queue", [&] {
-    if (is_over) timeline_->freed_into().close(*timeline_);
-    device_->context().reclaimer().sweep();
-  });
 }
 
 // A last step keeps the queue alive on a worker until all before it is complete.
@@ -80,6 +81,27 @@ void Queue::close() noexcept {
     }
     bequeath();
   });
+}
+
+// Only a new marker covers what the user has enqueued on an exposed handle. So that polling ends, and piles
+// up no markers, one is added only when the last is over, and gets a moment to end.
+bool Queue::query() {
+  constexpr std::chrono::milliseconds grace{2};
+  bool is_exposed = false;
+  CompletionPtr earlier;
+  {
+    const LaunchLock lock{mutex_};
+    is_exposed = is_exposed_;
+    if (is_exposed) earlier = probe_;
+  }
+  if (earlier != nullptr && !earlier->reach(backend::at_once)) return false;
+  const Record now = end(/*will_wait=*/false);
+  if (!is_exposed) return now.observe(backend::at_once);
+  {
+    const LaunchLock lock{mutex_};
+    probe_ = now.completion;
+  }
+  return now.observe(std::chrono::steady_clock::now() + grace);
 }
 
 Queue::Finishing Queue::begin_finish() {
@@ -109,7 +131,7 @@ void Queue::undo_unmaps() noexcept {
 
 void Queue::catch_up(Deadline deadline) noexcept {
   quietly("polling a queue", [&] {
-    if (deadline != backend::at_once && !lane_.is_current())
+    if (deadline != backend::at_once && !Lane::works_for(*timeline_))
       timeline_->wait_released(lane_.unaided_until(), deadline);
     const auto reach_probe = [&] {
       CompletionPtr probe;

@@ -95,8 +95,7 @@ void Queue::flush() const {
 }
 
 bool Queue::query() const {
-  return named("Queue::query",
-               [&] { return unwrap(*this)->end(/*will_wait=*/false).observe(backend::at_once); });
+  return named("Queue::query", [&] { return unwrap(*this)->query(); });
 }
 
 void Queue::finish() const {

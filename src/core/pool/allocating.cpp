@@ -61,7 +61,7 @@ void Pool::refuse(std::size_t bytes, std::size_t alignment) const {
   }
   Chunk* found = nullptr;
   if (own != nullptr && own->oldest != nullptr) {
-    heap_.merge(*own);
+    heap_.merge(*own, timeline->blocked_at());
     found = own->bins.good_fit(request);
   }
   found = smaller(found, heap_.ready().good_fit(request));
@@ -78,7 +78,21 @@ void Pool::refuse(std::size_t bytes, std::size_t alignment) const {
   return reinterpret_cast<void*>(chunk.start);  // NOLINT(performance-no-int-to-ptr)
 }
 
+// A driver that commits memory late says that it has no room when a block is mapped.
 [[gnu::noinline]] void* Pool::allocate_slowly(const Request& request, Queue* queue) {
+  for (const bool is_last_try : {false, true}) {
+    try {
+      if (void* found = find_room(request, queue)) return found;
+      break;
+    } catch (const Error& error) {
+      if (error.code() != Errc::out_of_memory) throw;
+      if (!is_last_try) AllPools::get().give_back_all();
+    }
+  }
+  refuse_for_room(request);
+}
+
+void* Pool::find_room(const Request& request, Queue* queue) {
   if (void* found = reuse(request, queue)) return found;
   const ReusePolicy policy = options().reuse;
   if (policy.when_complete) {
@@ -89,7 +103,8 @@ void Pool::refuse(std::size_t bytes, std::size_t alignment) const {
   if (void* found = policy.insert_waits && queue != nullptr ? reuse_by_waiting(request, *queue) : nullptr)
     return found;
   if (void* found = grow(request)) return found;
-  return allocate_under_pressure({request.bytes, request.alignment, /*takes_large_slabs=*/true}, queue);
+  return allocate_under_pressure(
+      {request.bytes, request.alignment, /*takes_large_slabs=*/true, /*is_last_resort=*/true}, queue);
 }
 
 void* Pool::allocate_under_pressure(const Request& request, Queue* queue) {
@@ -97,7 +112,6 @@ void* Pool::allocate_under_pressure(const Request& request, Queue* queue) {
     void* const found = reuse(request, queue);
     return found != nullptr ? found : grow(request);
   };
-  const auto is_at_limit = [&] { return least_capacity(request) > limit_ - stats().reserved_bytes; };
   if (void* found = reuse(request, queue)) return found;
   if (least_capacity(request) <= limit_) {
     catch_up(backend::forever);
@@ -106,11 +120,17 @@ void* Pool::allocate_under_pressure(const Request& request, Queue* queue) {
     trim(0, backend::forever);
     if (void* found = try_again()) return found;
   }
-  if (!is_at_limit()) {
-    AllPools::get().give_back_all();
-    if (void* found = try_again()) return found;
-  }
-  if (is_at_limit()) {
+  if (is_at_limit(request)) return nullptr;
+  AllPools::get().give_back_all();
+  return try_again();
+}
+
+bool Pool::is_at_limit(const Request& request) const {
+  return least_capacity(request) > limit_ - stats().reserved_bytes;
+}
+
+void Pool::refuse_for_room(const Request& request) const {
+  if (is_at_limit(request)) {
     fail(Errc::out_of_memory,
          "{:?} has no room for {} bytes within its maximum size of {}; free some memory.{}", options_.name,
          request.bytes, options_.max_size, AllPools::get().describe());
@@ -170,7 +190,8 @@ Chunk* Pool::search(const Request& request, const Usable& usable) const {
   }
   // A region moves as a whole, so it serves only a request of about its size.
   const auto suits = [&](const Chunk& chunk) {
-    return chunk.start % request.alignment == 0 && chunk.fits(request) && chunk.size / 2 < request.padded();
+    return chunk.start % request.alignment == 0 && chunk.fits(request) &&
+           (request.is_last_resort || chunk.size / 2 < request.padded());
   };
   for (const std::unique_ptr<Stash>& stash : stashes_) {
     if (Chunk* exact = stash->bins.exact_fit(request); exact != nullptr && usable(*exact)) return exact;

@@ -21,6 +21,7 @@ struct Request {
   std::size_t bytes;
   std::size_t alignment;  ///< A power of two, at least `granule`.
   bool takes_large_slabs = true;
+  bool is_last_resort = false;  ///< Any waste is better than failing.
 
   /// A kernel may be given the end of a block, which must not be the start of the next.
   [[nodiscard]] std::size_t padded() const noexcept { return align_up(bytes + 1, granule); }

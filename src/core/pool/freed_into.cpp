@@ -33,6 +33,19 @@ void FreedInto::clean_up(const Timeline& timeline, std::uint64_t finish) {
   }
 }
 
+void FreedInto::clean_up_dropped(const Timeline& timeline) {
+  std::vector<std::weak_ptr<Pool>> dropped;
+  {
+    const Lock lock{mutex_};
+    for (const Entry& entry : entries_) {
+      if (entry.owner.use_count() == 1) dropped.push_back(entry.owner);
+    }
+  }
+  for (const std::weak_ptr<Pool>& owner : dropped) {
+    if (const std::shared_ptr<Pool> pool = owner.lock()) pool->clean_up(timeline, every_finish);
+  }
+}
+
 void FreedInto::close(const Timeline& timeline) {
   {
     const Lock lock{mutex_};

@@ -31,6 +31,9 @@ class FreedInto {
   /// Has every pool take back the complete frees that came before that finish.
   void clean_up(const Timeline& timeline, std::uint64_t finish);
 
+  /// `clean_up` for the pools that only their pending frees keep alive.
+  void clean_up_dropped(const Timeline& timeline);
+
   /// The last clean-up, for a queue whose work is over.
   void close(const Timeline& timeline);
 

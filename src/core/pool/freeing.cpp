@@ -38,7 +38,13 @@ void Pool::free(const void* pointer) {
     if (chunk != nullptr) {
       Stash* stash = stash_of(busy.only.get());
       if (stash == nullptr && busy.only != nullptr) stash = open_stash(busy.only);
-      if (stash != nullptr) return park(*chunk, *stash);
+      if (stash != nullptr) {
+        park(*chunk, *stash);
+        // What a callback frees is part of the work that a finish of its queue waits for.
+        if (Lane::works_for(*stash->timeline))
+          chunk->finishes = chunk->older != nullptr ? chunk->older->finishes : 0;
+        return;
+      }
       take_back(*chunk);
       is_ready = !busy.are_several && !is_tracked_;
       if (is_ready) {
@@ -111,6 +117,7 @@ void Pool::promote_complete() {
   Leftovers leftovers;
   {
     const LaunchLock lock{mutex_};
+    leftovers.tracked.swap(stranded_);
     for (const std::unique_ptr<Stash>& stash : stashes_) promote(*stash, every_finish, &leftovers.tracked);
     if (heap_.is_unused()) leftovers.pin = std::move(pin_);
   }
@@ -121,6 +128,7 @@ void Pool::clean_up(const Timeline& timeline, std::uint64_t finish) {
   Leftovers leftovers;
   {
     const LaunchLock lock{mutex_};
+    leftovers.tracked.swap(stranded_);
     if (Stash* const stash = stash_of(&timeline)) {
       promote(*stash, finish, &leftovers.tracked);
       if (stash->oldest == nullptr) {
@@ -160,8 +168,14 @@ void Pool::recycle_after(Clock clock, Chunk& chunk) {
 
 void Pool::recycle(Chunk& chunk) {
   if (is_tracked_ && chunk.block != nullptr) {
-    if (const std::optional<Point> later = device_.context().coherence().untrack(chunk.block->region)) {
-      recycle_after(Clock{*later}, chunk);
+    try {
+      if (const std::optional<Point> later = device_.context().coherence().untrack(chunk.block->region)) {
+        recycle_after(Clock{*later}, chunk);
+        return;
+      }
+    } catch (const Error&) {
+      const LaunchLock lock{mutex_};
+      stranded_.push_back(&chunk);
       return;
     }
     chunk.block.reset();

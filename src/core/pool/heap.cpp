@@ -122,11 +122,15 @@ Chunk& Heap::carve(Chunk& first, const Request& request) {
   ready_.insert(*merged);
 }
 
-void Heap::merge(Stash& stash) noexcept {
+void Heap::merge(Stash& stash, Position barrier) noexcept {
   while (Chunk* const chunk = stash.unmerged) {
     stash.unmerged = chunk->newer;
-    while (chunk->above != nullptr && chunk->above->stash == &stash) merge_above(*chunk);
-    if (chunk->below != nullptr && chunk->below->stash == &stash) merge_above(*chunk->below);
+    const auto joins = [&](const Chunk* other) {
+      return other != nullptr && other->stash == &stash &&
+             (other->position < barrier) == (chunk->position < barrier);
+    };
+    while (joins(chunk->above)) merge_above(*chunk);
+    if (joins(chunk->below)) merge_above(*chunk->below);
   }
 }
 

@@ -60,8 +60,8 @@ class Heap {
     if (stash.unmerged == nullptr) stash.unmerged = &chunk;
   }
 
-  /// Merges the stash's chunks that adjoin.
-  void merge(Stash& stash) noexcept;
+  /// Merges the stash's chunks that adjoin, but none before `barrier` with one from there on.
+  void merge(Stash& stash, Position barrier) noexcept;
 
   /// Makes a chunk that is not free ready, and merges it with its neighbours.
   void give(Chunk& chunk) noexcept;

@@ -31,6 +31,10 @@ std::shared_ptr<Pool> Pool::make(std::shared_ptr<Device> device, const PoolOptio
     fail(Errc::out_of_memory, "the initial reserve of {} bytes is more than the device has, {}",
          options.initial_reserve, all);
   }
+  // Or pools would pile up in a program that makes many, and waits only for events.
+  for (const std::shared_ptr<Timeline>& timeline : device->context().timelines()) {
+    timeline->freed_into().clean_up_dropped(*timeline);
+  }
   std::shared_ptr<Pool> pool{new Pool{*device, options}};
   pool->owned_device_ = std::move(device);
   static constinit std::atomic<std::uint64_t> made{0};

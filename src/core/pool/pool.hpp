@@ -76,6 +76,9 @@ class Pool final : public BlockSource {
   // Allocating.
   [[noreturn]] void refuse(std::size_t bytes, std::size_t alignment) const;
   void* allocate_slowly(const Request& request, Queue* queue);
+  void* find_room(const Request& request, Queue* queue);
+  [[nodiscard]] bool is_at_limit(const Request& request) const;
+  [[noreturn]] void refuse_for_room(const Request& request) const;
   void* allocate_under_pressure(const Request& request, Queue* queue);
   void* reuse(const Request& request, Queue* queue);
   void* reuse_by_waiting(const Request& request, Queue& queue);
@@ -126,7 +129,8 @@ class Pool final : public BlockSource {
   std::shared_ptr<Pool> pin_;                    ///< This pool, while any chunk is not ready.
   std::vector<std::unique_ptr<Stash>> stashes_;  ///< Each is listed in its timeline's `FreedInto`.
   std::unique_ptr<Stash> spare_stash_;
-  PoolStats stats_;  ///< But for `reserved_bytes`, which the heap has.
+  std::vector<Chunk*> stranded_;  ///< Set aside, because the driver had no room to unmap them.
+  PoolStats stats_;               ///< But for `reserved_bytes`, which the heap has.
   bool awaits_trim_ = false;
   PoolOptions options_;  ///< Only the threshold and the reuse policy change.
   Heap heap_;
