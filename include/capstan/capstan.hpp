@@ -1,6 +1,7 @@
 #pragma once
 
 // The whole portable API.
+#include <capstan/activity.hpp>
 #include <capstan/allocation.hpp>
 #include <capstan/argument.hpp>
 #include <capstan/context.hpp>

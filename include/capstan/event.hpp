@@ -6,7 +6,9 @@
 #include <capstan/result.hpp>
 
 #include <chrono>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 namespace capstan {
@@ -55,6 +57,19 @@ class CAPSTAN_API Event : public detail::Handle<core::EventSlot> {
   /// Whether the event is complete. Never blocks, and starts the work, so polling ends. True counts as a
   /// wait.
   [[nodiscard]] bool query() const;
+
+  /// Calls `function` on one of Capstan's threads once the current recording is complete, with its failure if
+  /// it has one. That counts as a wait for memory, holds up no queue, and leaves the failure to be reported.
+  /// Functions for events of one queue may share a thread, so one that blocks can delay later ones. What it
+  /// throws is logged. None begins once the process is exiting.
+  void on_complete(std::function<void(const std::optional<Error>&)> function) const;
+
+  /// Makes it as it was when new: not recorded, or for a `UserEvent` not signalled. Waits that had begun or
+  /// been submitted keep the old recording, and so does a trace.
+  void reset() const;
+
+  /// False when it is new or has been reset. A `UserEvent` always is.
+  [[nodiscard]] bool is_recorded() const;
 
   /// The queue that the event was recorded on. There is none for an unrecorded event or a user event, or
   /// once the queue has been dropped.

@@ -12,6 +12,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -67,6 +68,9 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
 
   /// Whether it was made from a native handle.
   [[nodiscard]] bool is_imported() const;
+
+  /// A number that no other queue of the process has had. Activity records and traces use it.
+  [[nodiscard]] std::uint64_t id() const;
 
   /// Whether its events have `times()`.
   [[nodiscard]] bool is_profiling() const;
@@ -141,6 +145,10 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
 
   /// Records an existing event again, at this point.
   void record(Event& event) const;
+
+  /// `Event::reset` in queue order: it takes effect once this point is known to be complete, unless the event
+  /// has been recorded again by then. Not for a `UserEvent`.
+  void reset(Event& event) const;
 
   /// Starts the submitted work without waiting for it.
   void flush() const;

@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/log.hpp"
 #include "core/retry.hpp"
+#include "core/trace/trace.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -12,7 +13,7 @@ namespace capstan::core {
 struct Region {
   void* base;
   std::size_t size;
-  backend::Queue& service;
+  ServiceQueue& service;
   std::uint64_t serial = 0;
   Coherence::Place place = Coherence::Place::gone;
   Coherence::Regions::iterator entry{};
@@ -46,13 +47,35 @@ struct Region {
   }
 };
 
-RegionPtr Coherence::track(void* base, std::size_t size, backend::Queue& service, bool has_contents) {
+namespace {
+
+/// Calls `enqueue(signal)` for a map or an unmap on the queue of `point`, or with none on the service queue.
+template <class Enqueue>
+backend::EventPtr enqueue_transfer(const Region& region, const Point& point, ActivityKind kind,
+                                   std::string_view reason, const Enqueue& enqueue) {
+  log().trace("{} {} bytes at {}: {}", to_string(kind), region.size, region.base, reason);
+  const std::optional<Activity::Time> submitted = is_tracing() ? std::optional{trace_now()} : std::nullopt;
+  backend::EventPtr done;
+  enqueue(&done);
+  if (submitted) {
+    trace_command(point.timeline != nullptr ? point.timeline->track() : region.service.track,
+                  {{kind, to_string(kind), region.size, reason}, *submitted, done});
+  }
+  return done;
+}
+
+}  // namespace
+
+RegionPtr Coherence::track(void* base, std::size_t size, ServiceQueue& service, bool has_contents) {
   auto region = std::make_shared<Region>(Region{base, size, service});
   Regions node{region};
   backend::EventPtr mapped;
   {
     const Lock lock{mutex_};
-    service.map(base, size, /*discard=*/!has_contents, {.signal = &mapped});
+    mapped = enqueue_transfer(*region, {}, ActivityKind::map, "new memory starts on the host",
+                              [&](backend::EventPtr* done) {
+                                service.driver->map(base, size, /*discard=*/!has_contents, {.signal = done});
+                              });
   }
   retry([&] { mapped->wait(backend::forever); });
 
@@ -89,7 +112,12 @@ std::optional<Point> Coherence::untrack(const RegionPtr& region) {
     const Lock lock{mutex_};
     if (region->transfer != nullptr && !region->transfer_point.is_reached()) return region->transfer_point;
     if (region->place != Place::device) {
-      insist([&] { region->service.unmap(region->base, {region->transfer_for(nullptr), &unmapped}); });
+      const auto unmap = [&](backend::EventPtr* done) {
+        region->service.driver->unmap(region->base, {region->transfer_for(nullptr), done});
+      };
+      insist([&] {
+        unmapped = enqueue_transfer(*region, {}, ActivityKind::unmap, "the memory is freed", unmap);
+      });
     }
     if (region->place != Place::host) --abroad_;
     regions_at(region->place).erase(region->entry);
@@ -105,9 +133,9 @@ Coherence::Access::Access(Coherence& coherence, const Footprint& footprint, back
                           const Point& point, std::vector<backend::EventPtr>& waits)
     : coherence_{coherence}, footprint_{footprint}, point_{point}, lock_{coherence.mutex_} {
   const Timeline* const timeline = point.timeline.get();
-  const auto acquire = [&](Region& region) {
+  const auto acquire = [&](Region& region, std::string_view reason) {
     if (region.place == Place::host || region.place == Place::returning) {
-      coherence.unmap(region, queue, point);
+      coherence.unmap(region, queue, point, reason);
     } else if (region.place == Place::device && region.uses.on(timeline) == 0) {
       for (const backend::EventPtr& unmap : region.transfer_for(timeline)) waits.push_back(unmap);
     }
@@ -115,11 +143,11 @@ Coherence::Access::Access(Coherence& coherence, const Footprint& footprint, back
   const auto acquire_all = [&](Regions& regions) {
     for (auto next = regions.begin(); next != regions.end();) {
       Region& region = **next++;  // Unmapping moves it to another list.
-      if (region.current_serial() < footprint.horizon) acquire(region);
+      if (region.current_serial() < footprint.horizon) acquire(region, "a launch may reach anything");
     }
   };
 
-  for (const RegionPtr& region : footprint.regions) acquire(*region);
+  for (const RegionPtr& region : footprint.regions) acquire(*region, "a command reaches it");
   if (footprint.horizon == 0) return;
   const BlanketUse* previous = coherence.blanket_use(timeline);
   if (previous == nullptr || previous->unmaps != coherence.unmaps_ ||
@@ -171,7 +199,7 @@ std::vector<Coherence::Arrival> Coherence::start_arrivals() {
   std::erase_if(blanket_uses_, [](const BlanketUse& use) { return use.point.is_reached(); });
   for (auto next = on_device_.begin(); next != on_device_.end();) {
     Region& region = **next++;
-    if (is_idle(region)) map(region, region.service, {});
+    if (is_idle(region)) map(region, *region.service.driver, {});
   }
   for (const RegionPtr& region : returning_) {
     if (is_idle(*region)) arrivals.push_back({region, region->transfer});
@@ -197,11 +225,11 @@ bool Coherence::finish_arrival(const Arrival& arrival, Deadline deadline) {
   return true;
 }
 
-void Coherence::unmap(Region& region, backend::Queue& queue, const Point& point) {
-  log().trace("unmap {} bytes at {}", region.size, region.base);
-  backend::EventPtr unmapped;
-  queue.unmap(region.base, {region.transfer_for(point.timeline.get()), &unmapped});
-  region.transfer = std::move(unmapped);
+void Coherence::unmap(Region& region, backend::Queue& queue, const Point& point, std::string_view reason) {
+  region.transfer =
+      enqueue_transfer(region, point, ActivityKind::unmap, reason, [&](backend::EventPtr* done) {
+        queue.unmap(region.base, {region.transfer_for(point.timeline.get()), done});
+      });
   region.transfer_point = point;
   region.uses.clear();  // The unmap is ordered after them all.
   move(region, Place::device);
@@ -209,11 +237,11 @@ void Coherence::unmap(Region& region, backend::Queue& queue, const Point& point)
 }
 
 void Coherence::map(Region& region, backend::Queue& queue, const Point& point) {
-  log().trace("map {} bytes at {}", region.size, region.base);
-  backend::EventPtr mapped;
-  queue.map(region.base, region.size, /*discard=*/false,
-            {region.transfer_for(point.timeline.get()), &mapped});
-  region.transfer = std::move(mapped);
+  const std::string_view reason =
+      point.timeline != nullptr ? "a wait or a callback follows" : "a wait has covered its last use";
+  region.transfer = enqueue_transfer(region, point, ActivityKind::map, reason, [&](backend::EventPtr* done) {
+    queue.map(region.base, region.size, /*discard=*/false, {region.transfer_for(point.timeline.get()), done});
+  });
   region.transfer_point = point;
   move(region, Place::returning);
 }

@@ -15,6 +15,12 @@
 
 namespace capstan::core {
 
+/// A queue that only `Coherence` uses.
+struct ServiceQueue {
+  std::unique_ptr<backend::Queue> driver;
+  std::shared_ptr<Track> track;
+};
+
 /// The regions that a command may reach.
 struct Footprint {
   /// Adds the block's region, if there is a block and it has one.
@@ -36,9 +42,8 @@ struct Footprint {
 /// and making one queue wait for another's map can never tie it to that queue's callbacks.
 class Coherence {
  public:
-  /// Starts to track new memory, and waits until the host has it. `service` is a queue that only this class
-  /// uses.
-  RegionPtr track(void* base, std::size_t size, backend::Queue& service, bool has_contents = false);
+  /// Starts to track new memory, and waits until the host has it.
+  RegionPtr track(void* base, std::size_t size, ServiceQueue& service, bool has_contents = false);
 
   /// Hands a region on to the next allocation at its place, whose predecessor's uses end at `freed_at`. The
   /// host has it after a wait for that point. False if that would take longer, and then the region must be
@@ -98,7 +103,7 @@ class Coherence {
 
   Regions& regions_at(Place place);
   void move(Region& region, Place place);
-  void unmap(Region& region, backend::Queue& queue, const Point& point);
+  void unmap(Region& region, backend::Queue& queue, const Point& point, std::string_view reason);
   void map(Region& region, backend::Queue& queue, const Point& point);
   [[nodiscard]] bool is_idle(Region& region, const Timeline* ignored = nullptr) const;
   [[nodiscard]] Position last_use(Region& region, const Timeline* timeline) const;

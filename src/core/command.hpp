@@ -3,6 +3,7 @@
 #include "backends/seam.hpp"
 #include "core/lock.hpp"
 #include "core/timeline.hpp"
+#include "core/trace/track.hpp"
 
 #include <memory>
 #include <utility>
@@ -23,6 +24,8 @@ class Command {
   /// The lock that `issue` needs, which is taken before the queue's.
   [[nodiscard]] virtual LaunchMutex* guard() const noexcept { return nullptr; }
 
+  [[nodiscard]] virtual Label label() const = 0;
+
   /// False if it may take many driver calls.
   [[nodiscard]] virtual bool is_single() const noexcept { return true; }
 
@@ -36,8 +39,8 @@ class Command {
 template <class Issue>
 class PlainCommand final : public Command {
  public:
-  explicit PlainCommand(Issue function, bool single = true)
-      : issue_{std::move(function)}, is_single_{single} {}
+  explicit PlainCommand(Issue function, const Label& named = {}, bool single = true)
+      : issue_{std::move(function)}, label_{named}, is_single_{single} {}
 
   void issue(backend::Queue& queue, const backend::Sync& sync, const Point& point) const override {
     issue_(queue, sync, point);
@@ -45,10 +48,12 @@ class PlainCommand final : public Command {
   [[nodiscard]] std::shared_ptr<const Command> hold() const override {
     return std::make_shared<PlainCommand>(*this);
   }
+  [[nodiscard]] Label label() const override { return label_; }
   [[nodiscard]] bool is_single() const noexcept override { return is_single_; }
 
  private:
   Issue issue_;
+  Label label_;
   bool is_single_;
 };
 

@@ -15,8 +15,10 @@ struct Copy {
   /// Whether the driver can do it on a queue of `device`.
   [[nodiscard]] bool is_direct_on(const Device& device) const;
 
-  /// Submits a copy that is direct on the queue's device.
-  void submit(Queue& queue, const Ties& ties) const;
+  [[nodiscard]] Label label() const noexcept;
+
+  /// Submits a copy that is direct on the queue's device. With a `reason`, it is staging for another.
+  void submit(Queue& queue, const Ties& ties, std::string_view reason = {}) const;
 };
 
 }  // namespace capstan::core

@@ -5,6 +5,7 @@
 #include "core/pool/pool.hpp"
 #include "core/process_exit.hpp"
 #include "core/queue.hpp"
+#include "core/trace/trace.hpp"
 
 #include <exception>
 
@@ -28,8 +29,13 @@ std::shared_ptr<Pool> Device::default_pool(MemoryKind kind) {
   return {context_.shared_from_this(), &pool};
 }
 
-backend::Queue& Device::service_queue() {
-  return service_queue_.get([&] { return context_.driver().create_queue(hardware_->driver(), {}); });
+ServiceQueue& Device::service_queue() {
+  return service_queue_.get([&] {
+    const bool is_timed = is_tracing();
+    return std::make_unique<ServiceQueue>(
+        ServiceQueue{context_.driver().create_queue(hardware_->driver(), {.profiling = is_timed}),
+                     std::make_shared<Track>(*this, is_timed, /*is_capstans=*/true)});
+  });
 }
 
 void Device::finish() {

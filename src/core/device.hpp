@@ -14,6 +14,7 @@ namespace capstan::core {
 
 class Context;
 class Pool;
+struct ServiceQueue;
 class Timeline;
 
 /// Hardware as a member of one context. It is part of that context, and so are its default pools: a reference
@@ -51,7 +52,7 @@ class Device {
   [[nodiscard]] std::shared_ptr<Pool> default_pool(MemoryKind kind);
 
   /// The queue for maps and unmaps that belong to no queue of the user's. `Coherence` serialises its use.
-  [[nodiscard]] backend::Queue& service_queue();
+  [[nodiscard]] ServiceQueue& service_queue();
 
   /// Finishes all its queues, then throws the first failure.
   void finish();
@@ -64,7 +65,7 @@ class Device {
   std::shared_ptr<Hardware> hardware_;
   const std::size_t index_;
   Peers peers_;
-  Lazy<backend::Queue> service_queue_;
+  Lazy<ServiceQueue> service_queue_;
   std::array<Lazy<Pool>, 3> default_pools_;
   Mutex mutex_{Rank::lane};
   std::vector<std::shared_ptr<Timeline>> orphans_;

@@ -4,32 +4,56 @@
 
 namespace capstan::core {
 
-std::shared_ptr<EventSlot> EventSlot::make_user_event() {
+namespace {
+
+Record pending_user_record() {
   auto timeline = std::make_shared<Timeline>();
   const Position position = timeline->advance();
   timeline->block_at(position);
+  return {.completion = std::make_shared<Completion>(nullptr, Point{timeline, position}, nullptr),
+          .epoch = timeline->faults().epoch(),
+          .queue = {},
+          .type = CommandType::user};
+}
 
+}  // namespace
+
+std::shared_ptr<EventSlot> EventSlot::make_user_event() {
   auto slot = std::make_shared<EventSlot>();
   slot->is_user_event_ = true;
-  slot->record_.type = CommandType::user;
-  slot->record_.epoch = timeline->faults().epoch();
-  slot->record_.completion = std::make_shared<Completion>(nullptr, Point{timeline, position}, nullptr);
+  slot->record_ = pending_user_record();
   return slot;
 }
 
 Record EventSlot::get() const {
   const Lock lock{mutex_};
-  return record_;
+  return reset_at_ && reset_at_->is_reached() ? Record{} : record_;
 }
 
 void EventSlot::set(Record record) {
   const Lock lock{mutex_};
   std::swap(record_, record);  // The old recording is released after the lock.
+  reset_at_.reset();
+}
+
+void EventSlot::reset_at(Point point) {
+  const Lock lock{mutex_};
+  if (!reset_at_) reset_at_ = std::move(point);
+}
+
+void EventSlot::rearm() {
+  Record record = pending_user_record();
+  const Lock lock{mutex_};
+  if (std::exchange(is_resolved_, false)) std::swap(record_, record);
 }
 
 bool EventSlot::resolve(const std::optional<Error>& failure) {
-  if (resolved_.exchange(true)) return false;
-  const Point point = get().completion->point();
+  Point point;
+  {
+    const Lock lock{mutex_};
+    if (std::exchange(is_resolved_, true)) return false;
+    point = record_.completion->point();
+  }
   if (failure) point.timeline->faults().add(point.position, *failure);
   point.timeline->complete(point.position);
   point.timeline->block_at(Timeline::nowhere);

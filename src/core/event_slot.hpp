@@ -3,7 +3,6 @@
 #include "core/lock.hpp"
 #include "core/record.hpp"
 
-#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -20,14 +19,21 @@ class EventSlot {
   [[nodiscard]] Record get() const;
   void set(Record record);
 
+  /// Forgets the recording once `point` has been reached, unless there is a new one by then.
+  void reset_at(Point point);
+
+  /// Makes a user event that is complete pending again.
+  void rearm();
+
   /// Completes a user event, as failed if `failure` is given. False if it was complete already.
   bool resolve(const std::optional<Error>& failure);
 
  private:
   mutable Mutex mutex_;
   Record record_;
+  std::optional<Point> reset_at_;
   bool is_user_event_ = false;
-  std::atomic<bool> resolved_{false};
+  bool is_resolved_ = false;
 };
 
 }  // namespace capstan::core

@@ -7,6 +7,7 @@
 #include "core/log.hpp"
 #include "core/process_exit.hpp"
 #include "core/settings.hpp"
+#include "core/trace/trace_file.hpp"
 
 #include <algorithm>
 
@@ -63,6 +64,7 @@ Inventory::Inventory() {
     unusable_.insert(unusable_.end(), found.problems.begin(), found.problems.end());
   }
   devices_ = make_default_contexts(usable);
+  start_trace_file();
   arm_exit_handler();
   log().info("found:{}", describe());
 }

@@ -7,6 +7,7 @@
 #include "core/memory_range.hpp"
 #include "core/pool/slab.hpp"
 #include "core/process_exit.hpp"
+#include "core/trace/trace.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -28,6 +29,7 @@ class Kernel::HeldLaunch final : public Command, public std::enable_shared_from_
     kernel_->issue(indirect_, queue, sync, point);
   }
   [[nodiscard]] std::shared_ptr<const Command> hold() const override { return shared_from_this(); }
+  [[nodiscard]] Label label() const override { return kernel_->label(); }
   [[nodiscard]] LaunchMutex* guard() const noexcept override { return &kernel_->mutex_; }
 
  private:
@@ -49,6 +51,7 @@ class Kernel::Launch final : public Command {
   [[nodiscard]] std::shared_ptr<const Command> hold() const override {
     return std::make_shared<HeldLaunch>(kernel_);
   }
+  [[nodiscard]] Label label() const override { return kernel_.label(); }
   [[nodiscard]] LaunchMutex* guard() const noexcept override { return &kernel_.mutex_; }
 
  private:
@@ -110,6 +113,11 @@ void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Ar
   has_work_ = complete_geometry(completed, properties(), device_.info());
   if (has_work_) arguments_.driver().set_geometry(completed);
   geometry_ = asked;
+}
+
+Label Kernel::label() {
+  if (traced_name_.empty()) traced_name_ = trace_name(entry_.name);
+  return {ActivityKind::launch, traced_name_};
 }
 
 void Kernel::check_local_memory(std::size_t argument_bytes) const {

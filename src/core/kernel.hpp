@@ -51,6 +51,7 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   // These need `mutex_`.
   void set_geometry(const Range& global, const Range& local, const Range& offset);
   void change_geometry(const backend::Geometry& asked);
+  Label label();
   void check_local_memory(std::size_t argument_bytes) const;
   void gather_reach(const LaunchConfig& config);
   void add_listed(const void* pointer);
@@ -70,6 +71,7 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   std::uint32_t generation_ = 0;  ///< Of the driver's kernel that `geometry_` and `declared_` describe.
   std::optional<backend::Geometry> geometry_;  ///< As it was asked for. It has been validated and set.
   bool has_work_ = false;
+  std::string_view traced_name_;
 
   /// What the driver has been told. Unknown after a failure.
   std::optional<Indirect> declared_ = Indirect{};

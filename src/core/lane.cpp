@@ -6,11 +6,30 @@
 #include "core/log.hpp"
 #include "core/process_exit.hpp"
 #include "core/retry.hpp"
+#include "core/trace/trace.hpp"
 #include "core/workers.hpp"
 
 #include <utility>
 
 namespace capstan::core {
+
+namespace {
+
+/// For a wait that the host has just seen to its end. A user event has no track to come from.
+void trace_dependency(const Track& waiter, const Track* source) {
+  if (source == nullptr) return;
+  const Activity::Time now = trace_now();
+  trace_finished({.kind = ActivityKind::dependency,
+                  .name = "event",
+                  .device = waiter.device_name,
+                  .queue = waiter.id,
+                  .submitted = now,
+                  .start = now,
+                  .end = now,
+                  .source_queue = source->id});
+}
+
+}  // namespace
 
 thread_local Lane* Lane::current = nullptr;
 
@@ -99,6 +118,7 @@ bool Lane::run(Step& step) {
     // Later waits on this queue bring only its own context's memory to the host.
     const std::optional<Error> theirs = await(*awaited, !awaited->shares_context(*step.ready->device()));
     if (!failure) failure = theirs ? theirs : step.awaited.failure();
+    if (is_tracing()) trace_dependency(*timeline_->track(), awaited->point().timeline->track().get());
   }
   if (!start()) return false;
 
@@ -107,7 +127,10 @@ bool Lane::run(Step& step) {
     std::optional<Errand::Pause> in_user_code;
     if (step.is_callback) in_user_code.emplace();
     const std::function<void()> action = std::exchange(step.action, nullptr);
-    if (!is_skipped && action) action();
+    if (!is_skipped && action) {
+      const HostSpan span{step.label, timeline_->track().get()};
+      action();
+    }
   } catch (const Error& error) {
     if (!failure) failure = error;
   }

@@ -5,6 +5,7 @@
 #include "core/lock.hpp"
 #include "core/record.hpp"
 #include "core/timeline.hpp"
+#include "core/trace/track.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -26,6 +27,7 @@ struct Step {
   std::function<void()> action{};
   /// The action is the user's: it gets the memory first, and is skipped if the results before it are missing.
   bool is_callback = false;
+  Label label{};  ///< Of the action.
 };
 
 /// The host's side of one queue: runs its steps in order, on a worker that it has for as long as there are

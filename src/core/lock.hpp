@@ -16,6 +16,7 @@ enum class Rank {
   lane,         ///< A queue's host steps, and other lists whose entries have locks of their own.
   address_map,  ///< Which pool each slab belongs to.
   pool,         ///< A pool's chunks.
+  tracer,       ///< The activities that wait to be collected.
   leaf,         ///< Everything else. Nothing is locked under it.
 };
 

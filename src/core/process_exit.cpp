@@ -5,6 +5,9 @@
 #include "core/lock.hpp"
 #include "core/log.hpp"
 #include "core/queue.hpp"
+#include "core/trace/trace.hpp"
+#include "core/trace/trace_file.hpp"
+#include "core/trace/tracer.hpp"
 
 #include <unistd.h>
 
@@ -51,6 +54,8 @@ void quiesce(bool is_final) noexcept {
       if (const auto queue = timeline->queue()) queue->quiesce(start + callback_grace, start + device_grace);
       if (is_final) timeline->halt(exit_error());
     }
+    if (is_tracing()) Tracer::get().flush(start + device_grace + callback_grace);
+    if (is_final) end_trace_file();
     if (is_final) drivers_gone.store(true);
     Errand::wait_for_all(start + device_grace);
   } catch (const std::exception& error) {

@@ -5,6 +5,7 @@
 #include "core/device.hpp"
 #include "core/fail.hpp"
 #include "core/retry.hpp"
+#include "core/trace/trace.hpp"
 
 #include <stdexcept>
 #include <utility>
@@ -67,12 +68,14 @@ void Queue::mark(const Ties& ties) {
 }
 
 void Queue::callback(std::function<void()> function, const Ties& ties) {
-  Step step{.action = [function = std::move(function)] { call_user(function); }, .is_callback = true};
+  Step step{.action = [function = std::move(function)] { call_user(function); },
+            .is_callback = true,
+            .label = {ActivityKind::callback, "callback"}};
   submit_step(step, ties);
 }
 
-void Queue::run_on_host(std::function<void()> function, const Ties& ties) {
-  Step step{.action = std::move(function)};
+void Queue::run_on_host(std::function<void()> function, const Label& label, const Ties& ties) {
+  Step step{.action = std::move(function), .label = label};
   submit_step(step, ties);
 }
 
@@ -87,7 +90,8 @@ void Queue::submit_step(Step& step, const Ties& ties) {
 // The function stands between two markers that use the memory. The second is held, and so is all behind it.
 void Queue::run_native(std::function<void(void*)> function, const Footprint& footprint, const Ties& ties) {
   Step step{.action = [this, function = std::move(function)] { call_user([&] { function(native()); }); },
-            .is_callback = true};
+            .is_callback = true,
+            .label = {ActivityKind::native, "native work"}};
   const PlainCommand marker{
       [](backend::Queue& driver, const backend::Sync& sync, const Point&) { driver.marker(sync); }};
   try {
@@ -156,6 +160,13 @@ void Queue::add_waits(const Ties& ties) {
     waits_.push_back(source.events().end);
     before_ = std::move(before);
     end_.position = timeline_->advance();
+    if (is_tracing()) {
+      trace_command(timeline_->track(), {{ActivityKind::dependency, "event"},
+                                         trace_now(),
+                                         source.events().end,
+                                         nullptr,
+                                         source.point().timeline->track()});
+    }
   }
   if (const std::optional<Error> failure = record.failure()) {
     end_.position = timeline_->advance();
@@ -304,9 +315,20 @@ void Queue::replay(Held& held) {
     if (traits_.is_profiling) sync.start = &completion->events().start;
   }
   if (access && !command.is_single()) access->commit();  // It may fail with some of its calls enqueued.
-  command.issue(*driver_, sync, point);
+  is_tracing() ? issue_traced(command, sync, point) : command.issue(*driver_, sync, point);
   if (access) access->commit();
   waits.clear();
+}
+
+[[gnu::noinline]] void Queue::issue_traced(const Command& command, backend::Sync sync, const Point& point) {
+  TrackEntry entry{command.label(), trace_now(), nullptr};
+  if (entry.label.name.empty()) return command.issue(*driver_, sync, point);
+  if (sync.signal == nullptr) sync.signal = &entry.end;
+  if (sync.start == nullptr && traits_.is_timed) sync.start = &entry.start;
+  command.issue(*driver_, sync, point);
+  if (sync.signal != &entry.end) entry.end = *sync.signal;
+  if (sync.start != &entry.start && sync.start != nullptr) entry.start = *sync.start;
+  trace_command(timeline_->track(), std::move(entry));
 }
 
 /// For a command that can no longer be refused, because it was held or because part of it may be in the

@@ -27,6 +27,7 @@ class Device;
 struct Ties {
   std::span<const Record> after{};
   Record* signal = nullptr;  ///< Receives the command's own recording, if not null.
+  bool is_traced = false;    ///< Set if tracing is on, so that the plain way needs no test of its own.
 };
 
 /// What is known of a driver's queue.
@@ -34,6 +35,8 @@ struct QueueTraits {
   bool is_profiling;
   std::optional<Priority> priority;
   std::optional<Ownership> imported_as{};
+  bool is_timed = is_profiling;  ///< The driver times its commands, for the user or for a trace.
+  bool is_own = false;           ///< Capstan made it for itself.
 };
 
 /// Puts commands, waits and callbacks in one order.
@@ -44,7 +47,8 @@ struct QueueTraits {
 class Queue {
  public:
   /// The user's handle. When its last copy goes, the queue lives on until its work is complete.
-  static std::shared_ptr<Queue> open(std::shared_ptr<Device> device, const QueueOptions& options);
+  static std::shared_ptr<Queue> open(std::shared_ptr<Device> device, const QueueOptions& options,
+                                     bool is_own = false);
 
   static std::shared_ptr<Queue> open(std::shared_ptr<Device> device, std::unique_ptr<backend::Queue> driver,
                                      const QueueTraits& traits);
@@ -85,9 +89,9 @@ class Queue {
   template <std::derived_from<Command> Concrete>
   [[gnu::always_inline]] void submit(const Concrete& command, const Footprint& footprint, const Ties& ties) {
     const LaunchLock lock{mutex_};
-    if (ties.after.empty() && ties.signal == nullptr && footprint.empty() && waits_.empty() &&
-        command.is_single() && timeline_->blocked_at() == Timeline::nowhere && !timeline_->is_halted())
-        [[likely]] {
+    if (ties.after.empty() && ties.signal == nullptr && !ties.is_traced && footprint.empty() &&
+        waits_.empty() && command.is_single() && timeline_->blocked_at() == Timeline::nowhere &&
+        !timeline_->is_halted()) [[likely]] {
       overtaken_ = signalled_;
       end_.position = timeline_->advance();
       command.issue(*driver_, {}, end_);
@@ -106,7 +110,7 @@ class Queue {
   void callback(std::function<void()> function, const Ties& ties);
 
   /// A command of Capstan's own that runs on the host, and may block. It throws only `Error`.
-  void run_on_host(std::function<void()> function, const Ties& ties);
+  void run_on_host(std::function<void()> function, const Label& label, const Ties& ties);
 
   /// Has a worker call `function`, which enqueues on the native handle, while `footprint` is with the device
   /// and nothing else is being enqueued.
@@ -144,6 +148,7 @@ class Queue {
 
   void close() noexcept;
   void tidy();
+  void calibrate();
   CompletionPtr released_completion(Position position);
 
   void submit_step(Step& step, const Ties& ties);
@@ -160,6 +165,7 @@ class Queue {
   void hold(const Command& command, const Footprint& footprint, const CompletionPtr& completion);
   void issue(const Command& command, const Footprint& footprint, const Point& point,
              std::vector<backend::EventPtr>& waits, Completion* completion);
+  void issue_traced(const Command& command, backend::Sync sync, const Point& point);
   void issue_accepted(const Command& command, const Footprint& footprint, const Point& point,
                       std::vector<backend::EventPtr>& waits, Completion* completion);
   CompletionPtr tail(bool for_host);

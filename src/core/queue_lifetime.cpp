@@ -7,6 +7,7 @@
 #include "core/process_exit.hpp"
 #include "core/queue.hpp"
 #include "core/retry.hpp"
+#include "core/trace/trace.hpp"
 
 #include <utility>
 
@@ -25,9 +26,12 @@ void quietly(const char* what, const Function& function) noexcept {
 
 }  // namespace
 
-std::shared_ptr<Queue> Queue::open(std::shared_ptr<Device> device, const QueueOptions& options) {
-  auto driver = device->context().driver().create_queue(device->hardware().driver(), options);
-  return open(std::move(device), std::move(driver), {options.profiling, options.priority});
+std::shared_ptr<Queue> Queue::open(std::shared_ptr<Device> device, const QueueOptions& options, bool is_own) {
+  const bool is_timed = options.profiling || is_tracing();
+  auto driver =
+      device->context().driver().create_queue(device->hardware().driver(), {options.priority, is_timed});
+  return open(std::move(device), std::move(driver),
+              {options.profiling, options.priority, std::nullopt, is_timed, is_own});
 }
 
 std::shared_ptr<Queue> Queue::open(std::shared_ptr<Device> device, std::unique_ptr<backend::Queue> driver,
@@ -37,11 +41,12 @@ std::shared_ptr<Queue> Queue::open(std::shared_ptr<Device> device, std::unique_p
   std::shared_ptr<Queue> handle{queue.get(),
                                 [queue](Queue*) mutable { std::exchange(queue, nullptr)->close(); }};
   queue->handle_ = handle;
-  queue->timeline_->attach(queue);
+  queue->timeline_->attach(queue, std::make_shared<Track>(*queue->device_, traits.is_timed, traits.is_own));
   queue->device_->context().add_timeline(queue->timeline_);
   watch_at_exit(queue->timeline_);
   if (traits.imported_as) queue->expose();
   if (traits.imported_as == Ownership::adopt) queue->driver_->adopt();
+  if (is_tracing() && traits.is_timed && !traits.is_own && !traits.imported_as) queue->calibrate();
   return handle;
 }
 
@@ -115,6 +120,17 @@ void Queue::finish(const Finishing& finishing) {
   if (!backend::exiting.load()) timeline_->freed_into().clean_up(*timeline_, finishing.number);
   device_->context().reclaimer().sweep();
   finishing.end.report();
+}
+
+/// Gives the trace a command that starts at once, to set the device's clock by.
+void Queue::calibrate() {
+  quietly("timing a marker", [&] {
+    const LaunchLock lock{mutex_};
+    TrackEntry entry{{}, trace_now(), nullptr};
+    entry.end = add_marker(/*for_host=*/false)->events().end;
+    driver_->flush();
+    trace_command(timeline_->track(), std::move(entry));
+  });
 }
 
 void Queue::tidy() {

@@ -4,6 +4,7 @@
 #include "core/device.hpp"
 #include "core/lane.hpp"
 #include "core/queue.hpp"
+#include "core/trace/trace.hpp"
 
 namespace capstan::core {
 
@@ -23,6 +24,7 @@ bool Record::wait(Deadline deadline) const {
       source->expect_wait(completion->point().position);
     }
   }
+  const HostSpan span{{ActivityKind::wait, "wait"}, completion->point().timeline->track().get()};
   const Lane::WaitScope scope{completion->point()};
   return completion->wait(deadline);
 }

@@ -26,7 +26,7 @@ using Staging = std::array<std::unique_ptr<std::byte[]>, chunk_count>;  // NOLIN
 class Leg {
  public:
   Leg(std::shared_ptr<Device> device, std::shared_ptr<Staging> staging)
-      : queue_{Queue::open(std::move(device), {})}, staging_{std::move(staging)} {}
+      : queue_{Queue::open(std::move(device), {}, /*is_own=*/true)}, staging_{std::move(staging)} {}
   Leg(const Leg&) = delete;
   Leg& operator=(const Leg&) = delete;
 
@@ -40,7 +40,9 @@ class Leg {
 
   Record start(const Copy& copy) {
     Record done;
-    copy.submit(*queue_, {.signal = &done});
+    copy.submit(*queue_, {.signal = &done},
+                staging_ != nullptr ? "no device reaches both sides of a copy"
+                                    : "only this device reaches both sides of a copy");
     queue_->flush();
     return done;
   }
@@ -187,7 +189,7 @@ void relay_copy(Queue& queue, const Copy& copy, const Ties& ties) {
           fail(Errc::out_of_memory, "the host has no room to stage a copy between devices");
         }
       },
-      ties);
+      copy.label(), ties);
 }
 
 }  // namespace capstan::core

@@ -84,7 +84,8 @@ std::vector<QuirkSetting> read_quirks() {
 }  // namespace
 
 const Settings& settings() {
-  static const auto* const read = new Settings{read_log_level(), read_cache_folder(), read_quirks()};
+  static const auto* const read =
+      new Settings{read_log_level(), read_cache_folder(), read_quirks(), variable("CAPSTAN_TRACE")};
   return *read;
 }
 

@@ -21,6 +21,7 @@ struct Settings {
   spdlog::level::level_enum log_level = spdlog::level::off;  ///< CAPSTAN_LOG
   std::filesystem::path cache_folder;                        ///< CAPSTAN_CACHE_DIR; empty turns caching off.
   std::vector<QuirkSetting> quirks;                          ///< CAPSTAN_QUIRKS
+  std::string trace_path;  ///< CAPSTAN_TRACE, with its placeholders; may be empty.
 };
 
 /// Read at first use. A bad value is reported on stderr, with the good ones, and ignored.

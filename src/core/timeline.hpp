@@ -16,6 +16,7 @@
 namespace capstan::core {
 
 class Queue;
+struct Track;
 using backend::Deadline;
 
 /// A queue's progress, which outlives the queue. Each command, wait and callback takes the next position.
@@ -27,7 +28,13 @@ class Timeline {
   static constexpr Position nowhere = std::numeric_limits<Position>::max();
 
   /// Set once, before the timeline is shared. A user event's timeline has no queue.
-  void attach(std::weak_ptr<Queue> queue) noexcept { queue_ = std::move(queue); }
+  void attach(std::weak_ptr<Queue> queue, std::shared_ptr<Track> track) noexcept {
+    queue_ = std::move(queue);
+    track_ = std::move(track);
+  }
+
+  /// Null if it never had a queue.
+  [[nodiscard]] const std::shared_ptr<Track>& track() const noexcept { return track_; }
 
   /// The queue, while it has handles or host steps.
   [[nodiscard]] std::shared_ptr<Queue> queue() const noexcept { return queue_.lock(); }
@@ -70,6 +77,7 @@ class Timeline {
 
  private:
   std::weak_ptr<Queue> queue_;
+  std::shared_ptr<Track> track_;
   std::atomic<Position> submitted_{0};
   std::atomic<Position> completed_{0};
   std::atomic<Position> declared_{0};

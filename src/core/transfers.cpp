@@ -62,6 +62,7 @@ void fill_by_copies(Queue& queue, const Block& block, std::byte* destination,
           driver.copy(destination + done, destination, more, sync.part(false, done + more == bytes));
         }
       },
+      {ActivityKind::fill, "fill", bytes},
       /*single=*/false};
   // The first copy may have been enqueued even if the submission throws.
   const auto keep_seed = [&] { queue.device()->context().reclaimer().keep(Clock{queue.submitted()}, seed); };
@@ -127,8 +128,9 @@ void fill(Queue& queue, void* destination, std::span<const std::byte> pattern, s
 
   const PlainCommand command{[=, kept = std::vector(simple->begin(), simple->end())](
                                  backend::Queue& driver, const Sync& sync, const Point&) {
-    driver.fill(destination, kept, bytes, sync);
-  }};
+                               driver.fill(destination, kept, bytes, sync);
+                             },
+                             {ActivityKind::fill, "fill", bytes}};
   queue.submit_reaching(command, {block.get()}, ties);
 }
 
@@ -137,8 +139,9 @@ void prefetch(Queue& queue, const void* pointer, std::size_t bytes, const Ties& 
   const BlockPtr block = block_on_device(*queue.device(), pointer, bytes, "the pointer");
   const bool moves = block->kind == MemoryKind::shared && !block->device->info().quirks.shared_in_host_memory;
   const PlainCommand command{[=](backend::Queue& driver, const Sync& sync, const Point&) {
-    moves ? driver.prefetch(pointer, bytes, sync) : driver.marker(sync);
-  }};
+                               moves ? driver.prefetch(pointer, bytes, sync) : driver.marker(sync);
+                             },
+                             {ActivityKind::prefetch, "prefetch", bytes}};
   queue.submit_reaching(command, {block.get()}, ties);
 }
 

@@ -3,6 +3,7 @@
 #include "core/api/access.hpp"
 #include "core/event_slot.hpp"
 #include "core/queue.hpp"
+#include "core/trace/trace.hpp"
 
 #include <capstan/queue.hpp>
 
@@ -15,16 +16,18 @@ namespace capstan {
 template <class Submit>
 [[gnu::noinline]] void submit_with_events(CommandType type, core::Queue& queue, std::span<const Event> after,
                                           Event* signal, const Submit& submit) {
+  const bool is_traced = core::is_tracing();
+  if (is_traced) core::trace_throttle();
   std::vector<core::Record> records;
   records.reserve(after.size());
   for (const Event& event : after) records.push_back(unwrap(event)->get());
-  if (signal == nullptr) return submit(queue, core::Ties{records});
+  if (signal == nullptr) return submit(queue, core::Ties{records, nullptr, is_traced});
 
   core::EventSlot& slot = *unwrap(*signal);
   if (slot.is_user_event())
     core::fail(Errc::invalid_argument, "a user event cannot be recorded; use an Event");
   core::Record record;
-  submit(queue, core::Ties{records, &record});
+  submit(queue, core::Ties{records, &record, is_traced});
   record.type = type;
   slot.set(std::move(record));
 }
@@ -34,8 +37,9 @@ template <class Submit>
 void command(const char* call, CommandType type, const Queue& queue, std::span<const Event> after,
              Event* signal, const Submit& submit) {
   named(call, [&] {
-    after.empty() && signal == nullptr ? submit(*unwrap(queue), core::Ties{})
-                                       : submit_with_events(type, *unwrap(queue), after, signal, submit);
+    after.empty() && signal == nullptr && !core::is_tracing()
+        ? submit(*unwrap(queue), core::Ties{})
+        : submit_with_events(type, *unwrap(queue), after, signal, submit);
   });
 }
 

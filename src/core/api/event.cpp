@@ -5,6 +5,7 @@
 #include "core/imports.hpp"
 #include "core/log.hpp"
 #include "core/process_exit.hpp"
+#include "core/watchers.hpp"
 
 #include <capstan/event.hpp>
 #include <capstan/queue.hpp>
@@ -49,7 +50,7 @@ auto answer(const char* call, const Query& query) -> Result<decltype(query())> {
 
 void resolve(const char* call, core::EventSlot& slot, const std::optional<Error>& failure) {
   if (!slot.resolve(failure))
-    core::fail(Errc::invalid_state, "{}: the event is complete already; make a new one", call);
+    core::fail(Errc::invalid_state, "{}: the event is complete already; reset it first", call);
 }
 
 /// Shared by the copies of one `UserEvent`.
@@ -85,6 +86,20 @@ bool Event::wait_for(nanoseconds timeout) const {
 bool Event::query() const {
   return named("Event::query", [&] { return unwrap(*this)->get().observe(backend::at_once); });
 }
+
+void Event::on_complete(std::function<void(const std::optional<Error>&)> function) const {
+  named("Event::on_complete", [&] {
+    if (function == nullptr) core::fail(Errc::invalid_argument, "the function is empty");
+    core::watch(unwrap(*this)->get(), std::move(function));
+  });
+}
+
+void Event::reset() const {
+  core::EventSlot& slot = *unwrap(*this);
+  slot.is_user_event() ? slot.rearm() : slot.set({});
+}
+
+bool Event::is_recorded() const { return unwrap(*this)->get().completion != nullptr; }
 
 Result<Queue> Event::queue() const {
   const core::Record record = unwrap(*this)->get();

@@ -1,3 +1,4 @@
+#include <capstan/activity.hpp>
 #include <capstan/allocation.hpp>
 #include <capstan/device_properties.hpp>
 #include <capstan/error.hpp>
@@ -83,6 +84,24 @@ std::string_view to_string(CommandType value) noexcept {
     CAPSTAN_NAME(marker);
     CAPSTAN_NAME(user);
     CAPSTAN_NAME(other);
+  }
+  return "unknown";
+}
+
+std::string_view to_string(ActivityKind value) noexcept {
+  switch (value) {
+    CAPSTAN_NAME(launch);
+    CAPSTAN_NAME(copy);
+    CAPSTAN_NAME(fill);
+    CAPSTAN_NAME(prefetch);
+    CAPSTAN_NAME(callback);
+    CAPSTAN_NAME(native);
+    CAPSTAN_NAME(map);
+    CAPSTAN_NAME(unmap);
+    CAPSTAN_NAME(staging);
+    CAPSTAN_NAME(wait);
+    CAPSTAN_NAME(dependency);
+    CAPSTAN_NAME(pool);
   }
   return "unknown";
 }

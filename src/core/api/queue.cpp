@@ -25,6 +25,8 @@ Backend Queue::backend() const { return device().backend(); }
 
 bool Queue::is_imported() const { return unwrap(*this)->traits().imported_as.has_value(); }
 
+std::uint64_t Queue::id() const { return unwrap(*this)->timeline()->track()->id; }
+
 bool Queue::is_profiling() const { return unwrap(*this)->traits().is_profiling; }
 
 Result<Priority> Queue::priority() const {
@@ -88,6 +90,15 @@ Event Queue::record() const {
 
 void Queue::record(Event& event) const {
   command("Queue::record", CommandType::marker, *this, {}, &event, mark);
+}
+
+void Queue::reset(Event& event) const {
+  named("Queue::reset", [&] {
+    core::EventSlot& slot = *unwrap(event);
+    if (slot.is_user_event())
+      core::fail(Errc::invalid_argument, "only the host resets a user event; use Event::reset");
+    slot.reset_at(unwrap(*this)->submitted());
+  });
 }
 
 void Queue::flush() const {

@@ -20,7 +20,7 @@ bool is_complete(const Chunk& chunk) noexcept { return chunk.position <= chunk.s
 
 }  // namespace
 
-void* Pool::allocate(std::size_t bytes, std::size_t alignment, Queue* queue) {
+void* Pool::take(std::size_t bytes, std::size_t alignment, Queue* queue) {
   const Request request{bytes, std::max(alignment, granule), bytes >= large_block_bytes};
   if ((alignment & (alignment - 1)) != 0 || alignment > max_alignment || bytes > largest_block_ ||
       request.alignment - granule > largest_block_ - bytes) [[unlikely]] {

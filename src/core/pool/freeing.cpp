@@ -12,7 +12,7 @@
 
 namespace capstan::core {
 
-void Pool::free(const void* pointer, const Queue& queue) {
+void Pool::give_in_order(const void* pointer, const Queue& queue) {
   {
     const LaunchLock lock{mutex_};
     if (Chunk* chunk = live_at(pointer)) [[likely]] {
@@ -24,7 +24,7 @@ void Pool::free(const void* pointer, const Queue& queue) {
   if (pointer != nullptr) refuse_free(pointer, this);
 }
 
-void Pool::free(const void* pointer) {
+void Pool::give_after_all(const void* pointer) {
   if (pointer == nullptr) return;
   // With one busy queue, this is a free in that queue's order.
   const Context::Busy busy = device_.context().busy();
@@ -202,12 +202,17 @@ void Pool::release_unused(std::size_t keep_bytes) {
   std::vector<std::shared_ptr<Slab>> unused;  // Destroyed after the lock.
   const LaunchLock lock{mutex_};
   unused = heap_.remove_unused(keep_bytes);
+  if (!unused.empty() && is_tracing()) trace_stats();
 }
 
 void Pool::apply_threshold() {
-  std::vector<std::shared_ptr<Slab>> unused;
-  const LaunchLock lock{mutex_};
-  unused = heap_.remove_unused(options_.release_threshold);
+  std::size_t threshold = 0;
+  {
+    const LaunchLock lock{mutex_};
+    threshold = options_.release_threshold;
+    if (heap_.reserved() <= threshold) return;
+  }
+  release_unused(threshold);
 }
 
 /// For memory that becomes unused outside a queue's clean-up. The context's next finish applies it.

@@ -102,6 +102,24 @@ void Pool::reset_peaks() {
   stats_.peak_used_bytes = stats_.used_bytes;
 }
 
+void Pool::trace_use() const {
+  trace_throttle();
+  const LaunchLock lock{mutex_};
+  trace_stats();
+}
+
+void Pool::trace_stats() const {
+  const Activity::Time now = trace_now();
+  trace_finished({.kind = ActivityKind::pool,
+                  .device = trace_name(device_.info().properties.name),
+                  .submitted = now,
+                  .start = now,
+                  .end = now,
+                  .bytes = stats_.used_bytes,
+                  .reserved_bytes = heap_.reserved()},
+                 options_.name);
+}
+
 BlockPtr Pool::find(const void* pointer, std::shared_ptr<Pool>* owner) {
   const LaunchLock lock{mutex_};
   Chunk* const chunk = heap_.containing(address_of(pointer));

@@ -5,6 +5,7 @@
 #include "core/lock.hpp"
 #include "core/pool/growth.hpp"
 #include "core/pool/heap.hpp"
+#include "core/trace/trace.hpp"
 
 #include <capstan/usm_pool.hpp>
 
@@ -49,13 +50,26 @@ class Pool final : public BlockSource {
   void reset_peaks();
 
   /// For what is ordered after this point of `queue`, or with no queue for anyone.
-  void* allocate(std::size_t bytes, std::size_t alignment, Queue* queue);
+  void* allocate(std::size_t bytes, std::size_t alignment, Queue* queue) {
+    void* const pointer = take(bytes, alignment, queue);
+    if (is_tracing()) [[unlikely]]
+      trace_use();
+    return pointer;
+  }
 
   /// Frees a block whose uses are all before this point of `queue`.
-  void free(const void* pointer, const Queue& queue);
+  void free(const void* pointer, const Queue& queue) {
+    give_in_order(pointer, queue);
+    if (is_tracing()) [[unlikely]]
+      trace_use();
+  }
 
   /// Frees a block whose uses are all among what has been submitted to its context so far.
-  void free(const void* pointer);
+  void free(const void* pointer) {
+    give_after_all(pointer);
+    if (is_tracing()) [[unlikely]]
+      trace_use();
+  }
 
   BlockPtr find(const void* pointer, std::shared_ptr<Pool>* owner) override;
 
@@ -72,8 +86,10 @@ class Pool final : public BlockSource {
 
   Pool(Device& device, const PoolOptions& options);
   void introduce(const std::shared_ptr<Pool>& self);
+  void trace_use() const;
 
   // Allocating.
+  void* take(std::size_t bytes, std::size_t alignment, Queue* queue);
   [[noreturn]] void refuse(std::size_t bytes, std::size_t alignment) const;
   void* allocate_slowly(const Request& request, Queue* queue);
   void* find_room(const Request& request, Queue* queue);
@@ -92,6 +108,8 @@ class Pool final : public BlockSource {
   std::shared_ptr<Slab> make_slab(std::size_t capacity);
 
   // Freeing.
+  void give_in_order(const void* pointer, const Queue& queue);
+  void give_after_all(const void* pointer);
   void catch_up(Deadline deadline);
   void promote_complete();
   void recycle_after(Clock clock, Chunk& chunk);
@@ -101,6 +119,7 @@ class Pool final : public BlockSource {
   void apply_threshold_soon();
 
   // These need `mutex_`.
+  void trace_stats() const;
   Chunk* take_at_once(const Request& request, const Timeline* timeline);
   [[nodiscard]] Chunk* search(const Request& request, const Usable& usable) const;
   Chunk& add_slab(const std::shared_ptr<Slab>& slab, bool is_for_large);

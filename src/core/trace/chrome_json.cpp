@@ -1,0 +1,165 @@
+#include "core/trace/chrome_json.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+namespace capstan::core {
+namespace {
+
+void put(fmt::memory_buffer& out, std::string_view text) {
+  out.append(text.data(), text.data() + text.size());
+}
+
+void put(fmt::memory_buffer& out, std::string_view key, std::uint64_t number) {
+  put(out, key);
+  const fmt::format_int digits{number};
+  out.append(digits.data(), digits.data() + digits.size());
+}
+
+/// In microseconds.
+void put(fmt::memory_buffer& out, std::string_view key, std::chrono::nanoseconds time) {
+  const auto count = static_cast<std::uint64_t>(std::max<std::int64_t>(time.count(), 0));
+  put(out, key, count / 1000);
+  const auto digit = [&](std::uint64_t place) { return static_cast<char>('0' + count / place % 10); };
+  const std::array decimals{'.', digit(100), digit(10), digit(1)};
+  out.append(decimals.data(), decimals.data() + decimals.size());
+}
+
+/// The length of the UTF-8 sequence of more than one byte that `text` starts with, or 0.
+std::size_t sequence_length(std::string_view text) {
+  const auto byte = [&](std::size_t index) {
+    return index < text.size() ? static_cast<unsigned char>(text[index]) : 0U;
+  };
+  const unsigned lead = byte(0);
+  if (lead < 0xC2 || lead > 0xF4) return 0;
+  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+  // These limits rule out overlong forms, surrogates, and what lies past U+10FFFF.
+  const unsigned least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+  const unsigned most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+  if (byte(1) < least || byte(1) > most) return 0;
+  for (std::size_t index = 2; index < length; ++index) {
+    if ((byte(index) & 0xC0U) != 0x80) return 0;
+  }
+  return length;
+}
+
+/// Above every thread id of Linux, and within 31 bits, as viewers need. Capstan's own queues have ids below
+/// 0.
+std::uint64_t queue_track(std::uint64_t queue) { return (std::uint64_t{1} << 30U) + queue; }
+
+}  // namespace
+
+void append_json_string(fmt::memory_buffer& out, std::string_view text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  out.push_back('"');
+  while (!text.empty()) {
+    auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
+    if (length == 0) length = sequence_length(text);
+    if (length != 0) {
+      put(out, text.substr(0, length));
+    } else {
+      const unsigned byte = static_cast<unsigned char>(text.front());
+      fmt::format_to(std::back_inserter(out), "\\u{:04x}", byte < 0x80 ? byte : 0xFFFD);
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  out.push_back('"');
+}
+
+void ChromeJson::begin(fmt::memory_buffer& out, std::string_view process_name) const {
+  put(out, R"({"displayTimeUnit":"ns","traceEvents":[)");
+  put(out,
+      "\n"
+      R"({"ph":"M","name":"process_name","pid":)",
+      process_);
+  put(out, R"(,"args":{"name":)");
+  append_json_string(out, process_name);
+  put(out, "}}");
+}
+
+void ChromeJson::append(fmt::memory_buffer& out, std::span<const Activity> activities) {
+  for (const Activity& activity : activities) {
+    if (activity.kind == ActivityKind::pool) {
+      append_counter(out, activity);
+    } else if (activity.kind == ActivityKind::dependency) {
+      append_flow(out, activity);
+    } else {
+      append_slice(out, activity);
+    }
+  }
+}
+
+void ChromeJson::open_event(fmt::memory_buffer& out, char phase, std::string_view name,
+                            std::uint64_t track) const {
+  put(out,
+      ",\n"
+      R"({"ph":")");
+  out.push_back(phase);
+  put(out, R"(","name":)");
+  append_json_string(out, name);
+  put(out, R"(,"pid":)", process_);
+  put(out, R"(,"tid":)", track);
+}
+
+/// Names the track, if it is new.
+std::uint64_t ChromeJson::track_of(fmt::memory_buffer& out, const Activity& activity) {
+  const std::uint64_t track = activity.thread != 0 ? activity.thread : queue_track(activity.queue);
+  if (named_tracks_.contains(track)) return track;
+  named_tracks_.insert(track);
+  open_event(out, 'M', "thread_name", track);
+  put(out, R"(,"args":{"name":)");
+  append_json_string(out, activity.thread != 0 ? fmt::format("thread {}", activity.thread)
+                          : activity.is_own_queue
+                              ? fmt::format("Capstan's own on {}", activity.device)
+                              : fmt::format("queue {} on {}", activity.queue, activity.device));
+  put(out, "}}");
+  return track;
+}
+
+void ChromeJson::append_slice(fmt::memory_buffer& out, const Activity& activity) {
+  open_event(out, 'X', activity.name, track_of(out, activity));
+  put(out, R"(,"cat":")");
+  put(out, to_string(activity.kind));
+  put(out, R"(","ts":)", activity.start.time_since_epoch());
+  put(out, R"(,"dur":)", activity.end - activity.start);
+  put(out, R"(,"args":{"submitted":)", activity.submitted.time_since_epoch());
+  if (activity.bytes != 0) put(out, R"(,"bytes":)", activity.bytes);
+  if (activity.thread != 0 && activity.queue != 0 && !activity.is_own_queue)
+    put(out, R"(,"queue":)", activity.queue);
+  if (!activity.is_timed) put(out, R"(,"timed":false)");
+  if (activity.has_failed) put(out, R"(,"failed":true)");
+  if (!activity.reason.empty()) {
+    put(out, R"(,"reason":)");
+    append_json_string(out, activity.reason);
+  }
+  put(out, "}}");
+}
+
+// A flow must begin and end inside slices, and an event's marker has none, so each end gets the shortest
+// there is.
+void ChromeJson::append_flow(fmt::memory_buffer& out, const Activity& activity) {
+  const auto append_end = [&](char phase, std::string_view name, std::uint64_t track, Activity::Time time) {
+    open_event(out, 'X', name, track);
+    put(out, R"(,"cat":"dependency","dur":0,"ts":)", time.time_since_epoch());
+    put(out, "}");
+    open_event(out, phase, activity.name, track);
+    put(out, R"(,"cat":"dependency","bp":"e","ts":)", time.time_since_epoch());
+    put(out, R"(,"id":)", (process_ << 28U) + flows_);
+    put(out, "}");
+  };
+  ++flows_;
+  const std::uint64_t waiter = track_of(out, activity);
+  append_end('s', "signal", queue_track(activity.source_queue), activity.start);
+  append_end('f', "wait", waiter, std::max(activity.end, activity.start + std::chrono::nanoseconds{1}));
+}
+
+void ChromeJson::append_counter(fmt::memory_buffer& out, const Activity& activity) const {
+  open_event(out, 'C', fmt::format("{} on {}", activity.name, activity.device), process_);
+  put(out, R"(,"cat":"pool","ts":)", activity.start.time_since_epoch());
+  put(out, R"(,"args":{"used":)", activity.bytes);
+  put(out, R"(,"reserved":)", activity.reserved_bytes);
+  put(out, "}}");
+}
+
+}  // namespace capstan::core

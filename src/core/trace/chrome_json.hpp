@@ -1,0 +1,42 @@
+#pragma once
+
+#include <capstan/activity.hpp>
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <unordered_set>
+
+namespace capstan::core {
+
+/// Appends `text` as a JSON string. Bytes that are not UTF-8 become U+FFFD.
+void append_json_string(fmt::memory_buffer& out, std::string_view text);
+
+/// Writes activities as Chrome trace events, one on each line. Not thread-safe.
+class ChromeJson {
+ public:
+  /// What comes after the last event.
+  static constexpr std::string_view ending = "\n]}\n";
+
+  explicit ChromeJson(std::uint64_t process) noexcept : process_{process} {}
+
+  /// What comes before the first activity.
+  void begin(fmt::memory_buffer& out, std::string_view process_name) const;
+
+  void append(fmt::memory_buffer& out, std::span<const Activity> activities);
+
+ private:
+  void open_event(fmt::memory_buffer& out, char phase, std::string_view name, std::uint64_t track) const;
+  std::uint64_t track_of(fmt::memory_buffer& out, const Activity& activity);
+  void append_slice(fmt::memory_buffer& out, const Activity& activity);
+  void append_flow(fmt::memory_buffer& out, const Activity& activity);
+  void append_counter(fmt::memory_buffer& out, const Activity& activity) const;
+
+  std::uint64_t process_;
+  std::uint64_t flows_ = 0;
+  std::unordered_set<std::uint64_t> named_tracks_;
+};
+
+}  // namespace capstan::core

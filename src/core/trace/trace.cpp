@@ -1,0 +1,80 @@
+#include "core/trace/trace.hpp"
+
+#include "core/device.hpp"
+#include "core/log.hpp"
+#include "core/trace/tracer.hpp"
+
+#include <unistd.h>
+
+#include <map>
+#include <set>
+#include <utility>
+
+namespace capstan::core {
+
+namespace {
+
+constinit std::atomic<std::uint64_t> last_track_id{0};
+
+/// The ids of Capstan's own queues count down from the top, so that the user's count up from 1 with no gaps.
+std::uint64_t own_track_id(const Device& device) {
+  struct Ids {
+    Mutex mutex;
+    std::map<const Hardware*, std::uint64_t> by_root;
+  };
+  static auto* const ids = new Ids;
+  const Lock lock{ids->mutex};
+  return ids->by_root.try_emplace(&device.hardware().root(), ~std::uint64_t{0} - ids->by_root.size())
+      .first->second;
+}
+
+}  // namespace
+
+Track::Track(Device& owner, bool has_times, bool is_capstans)
+    : device{owner},
+      device_name{trace_name(owner.info().properties.name)},
+      id{is_capstans ? own_track_id(owner) : ++last_track_id},
+      is_timed{has_times},
+      is_own{is_capstans} {}
+
+void trace_command(const std::shared_ptr<Track>& track, TrackEntry entry) noexcept try {
+  Tracer::get().add(track, std::move(entry));
+} catch (const std::exception& error) {
+  log().error("tracing a command failed: {:?}", error.what());
+}
+
+void trace_finished(const Activity& activity, std::string name) noexcept try {
+  Tracer::get().add(activity, std::move(name));
+} catch (const std::exception& error) {
+  log().error("tracing failed: {:?}", error.what());
+}
+
+void trace_throttle() { Tracer::get().throttle(); }
+
+std::string_view trace_name(const std::string& name) {
+  struct Names {
+    Mutex mutex;
+    std::set<std::string> all;
+  };
+  static auto* const names = new Names;
+  const Lock lock{names->mutex};
+  return *names->all.insert(name).first;
+}
+
+void HostSpan::end() noexcept {
+  static thread_local const auto thread = static_cast<std::uint64_t>(gettid());
+  trace_finished({.kind = label_.kind,
+                  .name = label_.name,
+                  .reason = label_.reason,
+                  .device = queue_ != nullptr ? queue_->device_name : std::string_view{},
+                  .queue = queue_ != nullptr ? queue_->id : 0,
+                  .is_own_queue = queue_ != nullptr && queue_->is_own,
+                  .thread = thread,
+                  .submitted = start_,
+                  .start = start_,
+                  .end = trace_now(),
+                  .has_failed = std::uncaught_exceptions() > exceptions_,
+                  .bytes = label_.bytes});
+}
+
+}  // namespace capstan::core

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/lock.hpp"
+#include "core/trace/resolver.hpp"
+#include "core/trace/track.hpp"
+
+#include <capstan/activity.hpp>
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace capstan::core {
+
+/// Collects the process's activities on a worker, which it has only while any is pending, and delivers them.
+class Tracer {
+ public:
+  using SubscriberPtr = std::shared_ptr<Subscription::Subscriber>;
+
+  /// Never destroyed.
+  static Tracer& get();
+
+  void subscribe(SubscriberPtr subscriber);
+
+  /// When this returns, the subscriber is not running, unless it is the caller.
+  void unsubscribe(const SubscriberPtr& subscriber);
+
+  /// Waits until what has finished has been delivered, or until the deadline.
+  void flush(backend::Deadline deadline = backend::forever);
+
+  void add(const std::shared_ptr<Track>& track, TrackEntry&& entry);
+  void add(const Activity& activity, std::string name);
+  void throttle();
+
+ private:
+  struct Finished {
+    Activity activity;
+    std::string name;
+  };
+
+  void collect() noexcept;
+  void collect_round();
+  void deliver(const std::vector<SubscriberPtr>& subscribers);
+
+  // These need `mutex_`.
+  void note_added();
+  void wait_for_round(Lock& lock, backend::Deadline deadline);
+
+  Mutex mutex_{Rank::tracer};
+  std::condition_variable wanted_;  ///< Someone wants a round now.
+  std::condition_variable round_over_;
+  std::vector<SubscriberPtr> subscribers_;
+  std::vector<std::shared_ptr<Track>> tracks_;  ///< Those that are pinned.
+  std::vector<Finished> finished_;
+  std::atomic<std::size_t> unseen_{0};  ///< Added since the last round began. Changed only under the lock.
+  std::uint64_t rounds_begun_ = 0;
+  std::uint64_t rounds_ended_ = 0;
+  bool is_wanted_ = false;
+  bool is_collecting_ = false;
+
+  // The collector's own.
+  Resolver resolver_;
+  std::vector<Finished> taken_;
+  std::vector<Activity> batch_;
+};
+
+}  // namespace capstan::core
