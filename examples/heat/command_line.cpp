@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 #include <sstream>
 
@@ -26,7 +27,8 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("-n,--steps", options.steps, "How many steps to take")
       ->check(CLI::Range(0, 1'000'000'000))
       ->capture_default_str();
-  app.add_option("-d,--device", options.device, "Such as opencl:gpu; default: CAPSTAN_DEVICE, else all");
+  app.add_option("-d,--device", options.device,
+                 "Such as opencl:gpu; default: CAPSTAN_DEVICE, else all of the best type");
   app.add_flag("--no-check", options.no_check,
                "Do not repeat the run on the host, which is slow beside a GPU");
 }
@@ -63,7 +65,14 @@ Grid starting_plate(const Options& options) {
 }
 
 std::vector<capstan::Device> selected_devices(const Options& options) {
-  return options.device ? capstan::Device::select_all(*options.device) : capstan::Device::select_all();
+  if (options.device) return capstan::Device::select_all(*options.device);
+  // The slowest device sets the pace, so a CPU does not join a GPU unless it is named.
+  std::vector<capstan::Device> devices = capstan::Device::select_all();
+  if (std::getenv("CAPSTAN_DEVICE") != nullptr)
+    return devices;  // NOLINT(concurrency-mt-unsafe): nothing sets it.
+  const capstan::DeviceType best = capstan::Device::select().properties().type;
+  std::erase_if(devices, [&](const capstan::Device& device) { return device.properties().type != best; });
+  return devices;
 }
 
 void conclude(const Options& options, const Grid& start, const Solution& solution, const OutputFile& output) {
