@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCL REQUIRED)
 
 # Everything but the command line, so that other programs can run the cases.
@@ -27,7 +28,9 @@ target_include_directories(capstan_benchmark_cases PUBLIC ${CMAKE_CURRENT_SOURCE
 target_compile_definitions(capstan_benchmark_cases PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(capstan_benchmark_cases
   PUBLIC Capstan::capstan
-  PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE OpenCL::OpenCL fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+# Nothing in it is timed, and the JSON library is slow to optimise.
+set_source_files_properties(harness/report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 capstan_add_kernels(capstan_benchmark_cases FILES cases/add_ticket.cl)
 
 find_library(CAPSTAN_LEVEL_ZERO_LOADER ze_loader)

@@ -25,6 +25,13 @@ struct Options {
   CaseOptions cases;
   Effort effort;
   bool list = false;
+  bool json = false;
+};
+
+constexpr int usage_status = 2;
+
+struct BadFilter : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 /// The cases that any filter matches, or all if there are no filters. Throws for a filter that matches none.
@@ -35,7 +42,7 @@ std::vector<Case> select_cases(std::vector<Case> cases, const std::vector<std::s
   };
   for (const std::string& filter : filters) {
     if (std::ranges::none_of(cases, [&](const Case& each) { return matches(each, filter); })) {
-      throw std::runtime_error{"no case's name starts with '" + filter + "'; --list shows the names"};
+      throw BadFilter{"no case's name starts with '" + filter + "'; --list shows the names"};
     }
   }
   std::erase_if(cases, [&](const Case& each) {
@@ -61,6 +68,10 @@ Row run_case(const Case& benchmark, const Effort& effort) {
 int run(const Options& options) {
   const auto device = capstan::Device::select();
   const std::vector<Case> cases = select_cases(make_cases(device, options.cases), options.filters);
+  if (options.list && options.json) {
+    std::cout << json_list(device, cases);
+    return EXIT_SUCCESS;
+  }
   if (options.list) {
     for (const Case& each : cases) std::cout << each.name << ": " << each.description << '\n';
     return EXIT_SUCCESS;
@@ -68,7 +79,8 @@ int run(const Options& options) {
   std::vector<Row> rows;
   rows.reserve(cases.size());
   for (const Case& each : cases) rows.push_back(run_case(each, options.effort));
-  std::cout << describe(device) << "\n\n" << markdown_table(rows) << std::flush;
+  std::cout << (options.json ? json_report(device, rows) : describe(device) + "\n\n" + markdown_table(rows))
+            << std::flush;
   const auto has_failed = [](const Row& row) { return std::holds_alternative<Failed>(row.outcome); };
   return std::ranges::any_of(rows, has_failed) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -91,6 +103,7 @@ int main(int argc, char** argv) try {
       ->excludes(time);
   app.add_flag("--unchecked", unchecked, "Do not check results, for a driver that runs no kernels");
   app.add_flag("--list", options.list, "List the cases and exit");
+  app.add_flag("--json", options.json, "Print JSON");
   CLI11_PARSE(app, argc, argv);
 
   options.effort.total = Seconds{seconds};
@@ -99,5 +112,5 @@ int main(int argc, char** argv) try {
   return run(options);
 } catch (const std::exception& error) {
   std::cerr << "capstan_benchmarks: " << error.what() << '\n';
-  return EXIT_FAILURE;
+  return dynamic_cast<const BadFilter*>(&error) != nullptr ? usage_status : EXIT_FAILURE;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include <vector>
 
@@ -81,6 +82,55 @@ std::string markdown_row(const Row& row) {
                      cells.result);
 }
 
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Estimate& estimate) {
+  return {{"median", estimate.median}, {"low", estimate.low}, {"high", estimate.high}};
+}
+
+Json json_of(Failed /*outcome*/) { return {{"outcome", "failed"}}; }
+
+Json json_of(const LeftOut& /*outcome*/) { return {{"outcome", "left_out"}}; }
+
+Json json_of(const Measurement& measured) {
+  return {{"outcome", "measured"},
+          {"capstan_seconds", json_of(measured.subject)},
+          {"baseline_seconds", json_of(measured.baseline)},
+          {"ratio", json_of(measured.ratio)},
+          {"pairs", measured.pairs},
+          {"batch", measured.batch}};
+}
+
+Json json_of(const Footprint& footprint) {
+  return {{"outcome", "measured"},
+          {"capstan_bytes", footprint.taken_bytes},
+          {"baseline_bytes", footprint.needed_bytes},
+          {"ratio", {{"median", footprint.ratio()}}}};
+}
+
+Json json_of(const Case& benchmark) {
+  return {{"name", benchmark.name}, {"description", benchmark.description}};
+}
+
+Json json_of(const Row& row) {
+  Json json = json_of(row.benchmark);
+  json["target"] = targets_of(row.benchmark);
+  std::visit(
+      [&](const auto& outcome) {
+        json["result"] = cells_of(row.benchmark, outcome).result;
+        json.update(json_of(outcome));
+      },
+      row.outcome);
+  return json;
+}
+
+template <class Item>
+std::string json_document(const Device& device, std::span<const Item> items) {
+  Json json{{"device", describe(device)}, {"cases", Json::array()}};
+  for (const Item& item : items) json["cases"].push_back(json_of(item));
+  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+}
+
 }  // namespace
 
 std::string describe(const Device& device) {
@@ -95,6 +145,14 @@ std::string markdown_table(std::span<const Row> rows) {
       "|---|--:|--:|--:|--:|--:|---|\n";
   for (const Row& row : rows) table += markdown_row(row);
   return table;
+}
+
+std::string json_report(const Device& device, std::span<const Row> rows) {
+  return json_document(device, rows);
+}
+
+std::string json_list(const Device& device, std::span<const Case> cases) {
+  return json_document(device, cases);
 }
 
 }  // namespace capstan::bench

@@ -29,4 +29,10 @@ std::string describe(const Device& device);
 /// The rows as a Markdown table.
 std::string markdown_table(std::span<const Row> rows);
 
+/// The device and the rows as JSON, which `capstan bench` reads.
+std::string json_report(const Device& device, std::span<const Row> rows);
+
+/// The same with only each case's name and description.
+std::string json_list(const Device& device, std::span<const Case> cases);
+
 }  // namespace capstan::bench
