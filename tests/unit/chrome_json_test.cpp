@@ -1,0 +1,110 @@
+#include "core/trace/chrome_json.hpp"
+
+#include "core/trace/trace_file.hpp"
+
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+namespace capstan::core {
+namespace {
+
+using namespace std::chrono_literals;
+using nlohmann::json;
+
+std::string through_json(std::string_view text) {
+  fmt::memory_buffer out;
+  append_json_string(out, text);
+  return json::parse(fmt::to_string(out)).get<std::string>();
+}
+
+/// The events after the one that names the process.
+json trace_events_of(const std::vector<Activity>& activities) {
+  fmt::memory_buffer out;
+  ChromeJson writer{7};
+  writer.begin(out, "a \"program\"");
+  for (const Activity& each : activities) writer.append(out, {&each, 1});
+  json events = json::parse(fmt::to_string(out).append(ChromeJson::ending)).at("traceEvents");
+  EXPECT_EQ(events.at(0).at("args").at("name"), "a \"program\"");
+  events.erase(0);
+  return events;
+}
+
+TEST(JsonStrings, EveryAsciiCharacterAndValidUtf8Survives) {
+  std::string text = "\u0080\u07ff\u0800\ud7ff\ue000\uffff\U00010000\U0010ffff";
+  for (int code = 0; code < 128; ++code) text += static_cast<char>(code);
+  EXPECT_EQ(through_json(text), text);
+  EXPECT_EQ(through_json(""), "");
+}
+
+TEST(JsonStrings, EachByteOfInvalidUtf8IsReplaced) {
+  for (const std::string bad :
+       {"\x80", "\xff", "\xc0\xaf", "\xc3", "\xe0\x9f\xbf", "\xe2\x82", "\xed\xa0\x80", "\xf0\x8f\xbf\xbf",
+        "\xf0\x9f\x98", "\xf4\x90\x80\x80", "\xf5\x80\x80\x80"}) {
+    std::string replaced;
+    for (std::size_t i = 0; i < bad.size(); ++i) replaced += "\ufffd";
+    EXPECT_EQ(through_json(bad), replaced);
+    EXPECT_EQ(through_json(bad + '"'), replaced + '"');
+  }
+}
+
+TEST(ChromeJson, ACommandIsASliceInMicrosecondsOnATrackThatIsNamedOnce) {
+  const Activity map{.kind = ActivityKind::map,
+                     .name = "\"\n\xff",
+                     .reason = "a\\b",
+                     .device = "\t",
+                     .queue = 3,
+                     .start = Activity::Time{1'002'003ns},
+                     .end = Activity::Time{1'002'053ns},
+                     .is_timed = false,
+                     .has_failed = true,
+                     .bytes = 64};
+  json events = trace_events_of({map, map});
+  ASSERT_EQ(events.size(), 3U);
+  EXPECT_EQ(events[0]["args"]["name"], "queue 3 on \t");
+  json expected = json::parse(R"({"ph":"X","name":"\"\n\ufffd","cat":"map","pid":7,"ts":1002.003,"dur":0.05,
+      "args":{"submitted":0,"bytes":64,"timed":false,"failed":true,"reason":"a\\b"}})");
+  expected["tid"] = events[0]["tid"];
+  EXPECT_EQ(events[1], expected);
+}
+
+TEST(ChromeJson, ThreadsQueuesAndCapstansOwnQueuesHaveTracksOfTheirOwn) {
+  json events = trace_events_of(
+      {{.queue = 1}, {.queue = 1, .thread = 1}, {.queue = ~std::uint64_t{0}, .is_own_queue = true}});
+  ASSERT_EQ(events.size(), 6U);  // Each is named.
+  EXPECT_EQ(events[3]["args"]["queue"], 1);
+  for (json& event : events) EXPECT_LT(event["tid"].get<std::uint64_t>(), std::uint64_t{1} << 31U);
+}
+
+TEST(ChromeJson, ADependencyIsAFlowFromOneTrackToTheOther) {
+  const Activity flow{.kind = ActivityKind::dependency, .name = "event", .queue = 2, .source_queue = 1};
+  std::vector<json> ends;
+  json events = trace_events_of({{.queue = 1}, flow, flow});
+  for (const json& event : events) {
+    if (event.contains("id")) ends.push_back(event);
+  }
+  ASSERT_EQ(ends.size(), 4U);
+  EXPECT_TRUE(ends[0]["ph"] == "s" && ends[1]["ph"] == "f");
+  EXPECT_EQ(ends[0]["tid"], events[0]["tid"]);
+  EXPECT_NE(ends[0]["tid"], ends[1]["tid"]);
+  EXPECT_LT(ends[0]["ts"], ends[1]["ts"]);
+  EXPECT_EQ(ends[0]["id"], ends[1]["id"]);
+  EXPECT_NE(ends[0]["id"], ends[2]["id"]);
+}
+
+TEST(ChromeJson, APoolIsACounter) {
+  json events = trace_events_of(
+      {{.kind = ActivityKind::pool, .name = "p\"", .device = "d", .bytes = 1, .reserved_bytes = 2}});
+  ASSERT_EQ(events.size(), 1U);
+  EXPECT_EQ(events[0]["ph"], "C");
+  EXPECT_EQ(events[0]["name"], "p\" on d");
+  EXPECT_EQ(events[0]["args"], json::parse(R"({"used":1,"reserved":2})"));
+}
+
+TEST(TracePaths, PlaceholdersAreReplacedAndOtherPercentSignsStay) {
+  EXPECT_EQ(expand_trace_path("%p/a-%p.json", 42), "42/a-42.json");
+  EXPECT_EQ(expand_trace_path("%%p%%%p", 42), "%p%42");
+  EXPECT_EQ(expand_trace_path("%s%", 42), "%s%");
+}
+
+}  // namespace
+}  // namespace capstan::core
