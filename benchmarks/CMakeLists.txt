@@ -12,6 +12,7 @@ add_library(capstan_benchmark_cases STATIC
   cases/pool/trace.cpp
   cases/pool_cases.cpp
   cases/queue_cases.cpp
+  cases/trace_cases.cpp
   cases/workload.cpp
   harness/measure.cpp
   harness/report.cpp

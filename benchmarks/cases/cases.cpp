@@ -9,6 +9,7 @@ std::vector<Case> make_cases(const Device& device, const CaseOptions& options) {
   add_queue_cases(cases, device, options);
   add_pool_cases(cases, device, options);
   add_peer_cases(cases, device, options);
+  add_trace_cases(cases, device, options);
   if (options.small) {
     for (Case& each : cases) {
       each.target.reset();

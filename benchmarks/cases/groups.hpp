@@ -15,6 +15,8 @@ void add_pool_cases(std::vector<Case>& cases, const Device& device, const CaseOp
 /// Copies between devices and between contexts.
 void add_peer_cases(std::vector<Case>& cases, const Device& device, const CaseOptions& options);
 
+void add_trace_cases(std::vector<Case>& cases, const Device& device, const CaseOptions& options);
+
 inline bool is_nvidia(const Device& device) { return device.properties().vendor_id == 0x10de; }
 
 }  // namespace capstan::bench
