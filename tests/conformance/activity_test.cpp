@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <set>
 #include <stdexcept>
 #include <thread>
@@ -178,7 +179,7 @@ TEST_F(Activities, APoolReportsItsUseUnderItsName) {
 
 // The device's own times are the measure, so a busy machine changes nothing.
 TEST_F(Activities, TwoKernelsThatSignalOneEventKeepTheirOwnDurations) {
-  const auto many = make_words(MemoryKind::device, 0, 1000 * 1024);
+  const auto many = make_words(MemoryKind::device, 0, 1'024'000);
   const Queue timed{device, {.profiling = true}};
   Event first;
   Event reused;
@@ -278,6 +279,9 @@ TEST_F(Activities, ManyThreadsLoseNothing) {
   EXPECT_EQ(recorded({launch}, queue.id()).size(), threads * length);
 }
 
+// NOLINTNEXTLINE(concurrency-mt-unsafe): no case changes the environment.
+bool writes_trace_file() { return std::getenv("CAPSTAN_TRACE") != nullptr; }
+
 class Subscribers : public Case {
  protected:
   void fill_and_finish() const {
@@ -289,7 +293,7 @@ class Subscribers : public Case {
 };
 
 TEST_F(Subscribers, AQueueMadeEarlierGivesRecordsWithoutTimes) {
-  if (std::getenv("CAPSTAN_TRACE") != nullptr) GTEST_SKIP() << "needs tracing to be off";
+  if (writes_trace_file()) GTEST_SKIP() << "needs tracing to be off";
   fill_and_finish();
   Recorder recorder;
   fill_and_finish();
@@ -351,7 +355,7 @@ TEST_F(Subscribers, ASlowOneLosesNothingAndBoundsTheBacklog) {
 
 TEST_F(Subscribers, WithoutOneCommandsMakeNoDriverEvent) {
   if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
-  if (std::getenv("CAPSTAN_TRACE") != nullptr) GTEST_SKIP() << "needs tracing to be off";
+  if (writes_trace_file()) GTEST_SKIP() << "needs tracing to be off";
   {
     const Recorder recorder;
     fill_and_finish();
