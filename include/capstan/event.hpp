@@ -64,8 +64,8 @@ class CAPSTAN_API Event : public detail::Handle<core::EventSlot> {
   /// throws is logged. None begins once the process is exiting.
   void on_complete(std::function<void(const std::optional<Error>&)> function) const;
 
-  /// Makes it as it was when new: not recorded, or for a `UserEvent` not signalled. Waits that had begun or
-  /// been submitted keep the old recording, and so does a trace.
+  /// Makes it as it was when new: not recorded, or for a `UserEvent` that still has a handle, not signalled.
+  /// Waits that had begun or been submitted keep the old recording, and so does a trace.
   void reset() const;
 
   /// False when it is new or has been reset. A `UserEvent` always is.

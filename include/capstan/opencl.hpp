@@ -77,7 +77,8 @@ inline Queue import_queue(const Device& device, cl_command_queue queue, Ownershi
 }
 
 /// Any event of the device's context, in any state. `queue` is the answer for `Event::queue`, and must be the
-/// event's own; without it the driver is asked.
+/// event's own; without it the driver is asked, and so that queue must still exist when the event is imported
+/// or asked for it.
 inline Event import_event(const Device& device, cl_event event, Ownership ownership,
                           const std::optional<Queue>& queue = std::nullopt) {
   return detail::import_event(Backend::opencl, device, event, ownership, queue);

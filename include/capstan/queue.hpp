@@ -153,8 +153,8 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
   /// Starts the submitted work without waiting for it.
   void flush() const;
 
-  /// Whether everything submitted so far is complete. True counts as a wait. Never blocks, but for up to 2 ms
-  /// on a queue whose native handle the user has.
+  /// Whether everything submitted so far is complete. True counts as a wait. Never blocks, but for 2 ms, and
+  /// up to 64 after misses, on a queue whose native handle the user has.
   [[nodiscard]] bool query() const;
 
   /// Blocks until everything submitted before the call is complete, then returns freed memory to its pools.

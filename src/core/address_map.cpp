@@ -14,9 +14,11 @@ void AddressMap::add(Address start, std::size_t size, BlockSource& source) {
   slabs_[start] = {start + size, &source};
 }
 
-void AddressMap::remove(Address start) {
+void AddressMap::remove(Address start, const BlockSource& source) {
   const WriteLock lock{mutex_};
-  slabs_.erase(start);
+  // Borrowed memory that was freed too early may have a successor at its address.
+  if (const auto found = slabs_.find(start); found != slabs_.end() && found->second.source == &source)
+    slabs_.erase(found);
 }
 
 BlockPtr AddressMap::find(const void* pointer, std::shared_ptr<Pool>* owner) const {

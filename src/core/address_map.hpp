@@ -21,7 +21,7 @@ class AddressMap {
 
   /// `source` must last until the slab has been removed.
   void add(Address start, std::size_t size, BlockSource& source);
-  void remove(Address start);
+  void remove(Address start, const BlockSource& source);
 
   /// The live block that contains `pointer`, or null.
   [[nodiscard]] BlockPtr find(const void* pointer) const { return find(pointer, nullptr); }

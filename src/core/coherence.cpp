@@ -96,9 +96,12 @@ bool Coherence::renew(Region& region, const Point& freed_at) {
                                      region.transfer_point.timeline != freed_at.timeline;
     region.current_serial();
     if (is_moved_by_another || region.renewals.size() == most_renewals) return false;
-    if (!region.renewals.empty() && region.renewals.back().from == freed_at) region.renewals.pop_back();
-    region.renewals.push_back({freed_at, next_serial_++});
-    horizon_.store(next_serial_, std::memory_order_release);
+    // Unless some launch reaches the last allocation by its serial, that serial serves the next as well.
+    if (taken_horizon_.load() > (region.renewals.empty() ? region.serial : region.renewals.back().serial)) {
+      if (!region.renewals.empty() && region.renewals.back().from == freed_at) region.renewals.pop_back();
+      region.renewals.push_back({freed_at, next_serial_++});
+      horizon_.store(next_serial_, std::memory_order_release);
+    }
     if (!freed_at.is_reached() || region.place == Place::host) return true;
     // A launch that came after the free may have taken it along.
     if (region.transfer != nullptr && !region.transfer_point.is_reached()) return false;

@@ -29,7 +29,7 @@ struct Footprint {
   }
 
   std::vector<RegionPtr> regions;
-  std::uint64_t horizon = 0;  ///< If not 0, also every region that existed at `Coherence::horizon()`.
+  std::uint64_t horizon = 0;  ///< If not 0, also every region that existed at `Coherence::take_horizon()`.
 
   [[nodiscard]] bool empty() const noexcept { return horizon == 0 && regions.empty(); }
 };
@@ -54,8 +54,16 @@ class Coherence {
   /// unmap of it pending, does nothing and returns the point to try again at.
   std::optional<Point> untrack(const RegionPtr& region);
 
+  [[nodiscard]] bool has_regions() const noexcept { return horizon_.load(std::memory_order_acquire) != 0; }
+
   /// For the footprint of a launch that may reach anything.
-  [[nodiscard]] std::uint64_t horizon() const noexcept { return horizon_.load(std::memory_order_acquire); }
+  [[nodiscard]] std::uint64_t take_horizon() noexcept {
+    const std::uint64_t horizon = horizon_.load(std::memory_order_acquire);
+    std::uint64_t taken = taken_horizon_.load(std::memory_order_relaxed);
+    while (taken < horizon && !taken_horizon_.compare_exchange_weak(taken, horizon)) {
+    }
+    return horizon;
+  }
 
   /// Whether the host has every region.
   [[nodiscard]] bool is_settled() const noexcept { return abroad_.load() == 0; }
@@ -118,8 +126,9 @@ class Coherence {
   std::vector<BlanketUse> blanket_uses_;
   std::uint64_t next_serial_ = 1;
   std::uint64_t unmaps_ = 0;
-  std::atomic<std::uint64_t> horizon_{0};  ///< `next_serial_`, or 0 while there are no regions.
-  std::atomic<std::size_t> abroad_{0};     ///< Regions that the host does not have.
+  std::atomic<std::uint64_t> horizon_{0};        ///< `next_serial_`, or 0 while there are no regions.
+  std::atomic<std::uint64_t> taken_horizon_{0};  ///< The highest that a launch has had.
+  std::atomic<std::size_t> abroad_{0};           ///< Regions that the host does not have.
 };
 
 }  // namespace capstan::core

@@ -1,5 +1,6 @@
 #include "core/completion.hpp"
 
+#include "backends/teardown.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
@@ -72,6 +73,12 @@ bool Completion::wait(Deadline deadline) {
 bool Completion::wait_for_driver(Deadline deadline) {
   if (events_.end == nullptr || failed_.load()) return true;
   try {
+    // An imported event may never end, and exit must be able to get a worker out of the driver.
+    constexpr std::chrono::milliseconds slice{200};
+    while (is_imported_ && deadline > std::chrono::steady_clock::now() + slice) {
+      if (events_.end->wait(std::chrono::steady_clock::now() + slice)) return true;
+      if (backend::exiting.load()) throw exit_error();
+    }
     return events_.end->wait(deadline);
   } catch (const Error& error) {
     if (!ends_command(error)) throw;

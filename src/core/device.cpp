@@ -6,6 +6,7 @@
 #include "core/process_exit.hpp"
 #include "core/queue.hpp"
 #include "core/trace/trace.hpp"
+#include "core/trace/tracer.hpp"
 
 #include <exception>
 
@@ -65,6 +66,7 @@ void Device::finish() {
   // Dropped queues that have ended since have left their memory on the device.
   if (!drivers_are_gone()) attempt([&] { context_.coherence().settle(backend::forever); });
   context_.reclaimer().sweep();
+  Tracer::get().flush();  // It holds driver events, whose queue or context may be borrowed.
 
   std::vector<std::shared_ptr<Timeline>> orphans;
   {

@@ -44,7 +44,12 @@ void EventSlot::reset_at(Point point) {
 void EventSlot::rearm() {
   Record record = pending_user_record();
   const Lock lock{mutex_};
-  if (std::exchange(is_resolved_, false)) std::swap(record_, record);
+  if (!is_abandoned_ && std::exchange(is_resolved_, false)) std::swap(record_, record);
+}
+
+void EventSlot::abandon() {
+  const Lock lock{mutex_};
+  is_abandoned_ = true;
 }
 
 bool EventSlot::resolve(const std::optional<Error>& failure) {

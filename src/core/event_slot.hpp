@@ -22,8 +22,11 @@ class EventSlot {
   /// Forgets the recording once `point` has been reached, unless there is a new one by then.
   void reset_at(Point point);
 
-  /// Makes a user event that is complete pending again.
+  /// Makes a user event that is complete pending again, unless it has been abandoned.
   void rearm();
+
+  /// Notes that no handle is left that could signal this user event.
+  void abandon();
 
   /// Completes a user event, as failed if `failure` is given. False if it was complete already.
   bool resolve(const std::optional<Error>& failure);
@@ -34,6 +37,7 @@ class EventSlot {
   std::optional<Point> reset_at_;
   bool is_user_event_ = false;
   bool is_resolved_ = false;
+  bool is_abandoned_ = false;
 };
 
 }  // namespace capstan::core

@@ -133,11 +133,11 @@ void Kernel::check_local_memory(std::size_t argument_bytes) const {
   indirect_.is_all = config.reach != Reach::arguments && entry_.reach != Reach::arguments;
   indirect_.slabs.clear();
   footprint_.regions.clear();
-  const std::uint64_t horizon = device_.context().coherence().horizon();
-  footprint_.horizon = indirect_.is_all ? horizon : 0;
+  Coherence& coherence = device_.context().coherence();
+  footprint_.horizon = indirect_.is_all ? coherence.take_horizon() : 0;
 
   for (const void* pointer : config.also_reaches) add_listed(pointer);
-  if (indirect_.is_all || horizon == 0) return;
+  if (indirect_.is_all || !coherence.has_regions()) return;
   for (const Binding& binding : arguments_.bindings()) footprint_.add(binding.block.get());
 }
 

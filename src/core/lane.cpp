@@ -122,6 +122,7 @@ bool Lane::run(Step& step) {
   }
   if (!start()) return false;
 
+  if (is_skipped && is_tracing()) trace_failed(step.label, *timeline_->track());
   RankCheck::expect_none_held();
   try {
     std::optional<Errand::Pause> in_user_code;

@@ -339,6 +339,7 @@ void Queue::issue_accepted(const Command& command, const Footprint& footprint, c
     issue(command, footprint, point, waits, completion);
   } catch (const Error& error) {
     timeline_->faults().add_own(point.position, error);
+    if (is_tracing()) trace_failed(command.label(), *timeline_->track());
     insist([&] { driver_->marker({waits, completion != nullptr ? &completion->events().end : nullptr}); });
     waits.clear();
   }

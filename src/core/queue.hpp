@@ -189,7 +189,9 @@ class Queue {
   CompletionPtr probe_;                   ///< What `catch_up` polls.
   Held* last_held_ = nullptr;             ///< Null once every held command has been issued. Its step owns it.
   bool is_exposed_ = false;
-  Position signalled_ = 0;  ///< The user's latest event.
+  static constexpr std::chrono::milliseconds shortest_grace{2};
+  std::atomic<std::chrono::milliseconds> query_grace_{shortest_grace};  ///< See `query`.
+  Position signalled_ = 0;                                              ///< The user's latest event.
   /// The user's latest event that has a command after it. A wait for that event must not find the maps of its
   /// memory queued behind later work, so memory last used up to here is not mapped ahead.
   Position overtaken_ = 0;

@@ -91,7 +91,7 @@ void Queue::close() noexcept {
 // Only a new marker covers what the user has enqueued on an exposed handle. So that polling ends, and piles
 // up no markers, one is added only when the last is over, and gets a moment to end.
 bool Queue::query() {
-  constexpr std::chrono::milliseconds grace{2};
+  constexpr std::chrono::milliseconds longest_grace{64};
   bool is_exposed = false;
   CompletionPtr earlier;
   {
@@ -102,11 +102,14 @@ bool Queue::query() {
   if (earlier != nullptr && !earlier->reach(backend::at_once)) return false;
   const Record now = end(/*will_wait=*/false);
   if (!is_exposed) return now.observe(backend::at_once);
+  const std::chrono::milliseconds grace = query_grace_.load();
   {
     const LaunchLock lock{mutex_};
     probe_ = now.completion;
   }
-  return now.observe(std::chrono::steady_clock::now() + grace);
+  const bool is_complete = now.observe(std::chrono::steady_clock::now() + grace);
+  query_grace_.store(is_complete ? shortest_grace : std::min(2 * grace, longest_grace));
+  return is_complete;
 }
 
 Queue::Finishing Queue::begin_finish() {

@@ -59,6 +59,7 @@ struct Canceller {
 
   ~Canceller() {
     try {
+      slot->abandon();
       if (backend::exiting.load()) {
         // Waiting threads are woken, but the commands behind the event must not start any more.
         slot->get().completion->point().timeline->halt(core::exit_error());

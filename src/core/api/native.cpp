@@ -11,6 +11,8 @@
 
 #include <capstan/detail/native.hpp>
 
+#include <tuple>
+
 namespace capstan {
 namespace {
 
@@ -194,7 +196,10 @@ void enqueue_native(Backend backend, const Queue& queue, std::function<void(void
             check_backend(backend, device);
             if (function == nullptr) core::fail(Errc::invalid_argument, "the function is empty");
             core::Footprint footprint;
-            if (work.reach != Reach::arguments) footprint.horizon = device.context().coherence().horizon();
+            if (work.reach != Reach::arguments) {
+              footprint.horizon = device.context().coherence().take_horizon();
+              std::ignore = device.context().residency().reachable_from(device);  // Lends the peers' slabs.
+            }
             for (const void* pointer : work.uses) {
               if (pointer != nullptr)
                 footprint.add(core::block_for_kernel(device, pointer, "in uses, the pointer").get());

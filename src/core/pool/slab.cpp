@@ -32,7 +32,7 @@ Slab::Slab(Device& device, std::unique_ptr<backend::Memory> memory, std::size_t 
 void Slab::publish(BlockSource& source) {
   log().debug("took a slab of {} bytes at {}", size_, memory_->native());
   AddressMap::get().add(address_of(base()), size_, source);
-  is_published_ = true;
+  source_ = &source;
   device_.context().residency().add(*this);
 }
 
@@ -45,11 +45,11 @@ void Slab::lend_to(const Device& user) {
 }
 
 Slab::~Slab() {
-  if (!is_published_) return;
+  if (source_ == nullptr) return;
   log().debug("returning the slab of {} bytes at {}", size_, memory_->native());
   Context& context = device_.context();
   context.residency().remove(*this);
-  AddressMap::get().remove(address_of(base()));
+  AddressMap::get().remove(address_of(base()), *source_);
   Clock launches = context.declared();
   if (launches.pending() == nullptr) return;
   // NVIDIA's driver frees only once running kernels have ended, so a submission's poll must not be the one to

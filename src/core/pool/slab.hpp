@@ -56,7 +56,7 @@ class Slab {
   std::size_t size_;
   MemoryKind kind_;
   std::shared_ptr<backend::Memory> memory_;
-  bool is_published_ = false;
+  const BlockSource* source_ = nullptr;  ///< Set once it is published.
   Mutex mutex_;
   std::vector<const Device*> borrowers_;
 };

@@ -104,7 +104,15 @@ void ChromeJson::open_event(fmt::memory_buffer& out, char phase, std::string_vie
 
 /// Names the track, if it is new.
 std::uint64_t ChromeJson::track_of(fmt::memory_buffer& out, const Activity& activity) {
-  const std::uint64_t track = activity.thread != 0 ? activity.thread : queue_track(activity.queue);
+  std::uint64_t track = activity.thread != 0 ? activity.thread : queue_track(activity.queue);
+  if (activity.thread == 0 && activity.is_own_queue) {
+    constexpr std::uint64_t most_devices = 4096;
+    std::vector<Activity::Time>& rows = own_rows_[activity.queue];
+    auto row = std::ranges::find_if(rows, [&](Activity::Time end) { return end <= activity.start; });
+    if (row == rows.end()) row = rows.insert(row, activity.end);
+    *row = activity.end;
+    track -= most_devices * static_cast<std::uint64_t>(row - rows.begin());
+  }
   if (named_tracks_.contains(track)) return track;
   named_tracks_.insert(track);
   open_event(out, 'M', "thread_name", track);

@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <unordered_map>
 #include <unordered_set>
+#include <vector>
 
 namespace capstan::core {
 
@@ -36,6 +38,9 @@ class ChromeJson {
 
   std::uint64_t process_;
   std::uint64_t flows_ = 0;
+  /// Several of Capstan's own queues have one id, and the slices of a track must not overlap. This has the
+  /// end of each row that they take, by id.
+  std::unordered_map<std::uint64_t, std::vector<Activity::Time>> own_rows_;
   std::unordered_set<std::uint64_t> named_tracks_;
 };
 

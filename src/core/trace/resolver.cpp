@@ -47,6 +47,11 @@ std::size_t Resolver::resolve(Track& track, std::size_t most, std::vector<Activi
   std::span<TrackEntry> entries = std::span{track.pending}.subspan(track.first_pending);
   entries = entries.first(std::min(entries.size(), most));
   entries = entries.first(count_over(entries));
+  // An inserted unmap may have overtaken a wait.
+  const auto is_open_wait = [](const TrackEntry& entry) {
+    return entry.source != nullptr && !is_over(entry);
+  };
+  entries = {entries.begin(), std::ranges::find_if(entries, is_open_wait)};
   const Activity::Time seen = trace_now();
 
   // All bounds are taken in before any time is converted.

@@ -49,6 +49,23 @@ void trace_finished(const Activity& activity, std::string name) noexcept try {
   log().error("tracing failed: {:?}", error.what());
 }
 
+void trace_failed(const Label& label, const Track& track) noexcept {
+  if (label.name.empty()) return;
+  const Activity::Time now = trace_now();
+  trace_finished({.kind = label.kind,
+                  .name = label.name,
+                  .reason = label.reason,
+                  .device = track.device_name,
+                  .queue = track.id,
+                  .is_own_queue = track.is_own,
+                  .submitted = now,
+                  .start = now,
+                  .end = now,
+                  .is_timed = false,
+                  .has_failed = true,
+                  .bytes = label.bytes});
+}
+
 void trace_throttle() { Tracer::get().throttle(); }
 
 std::string_view trace_name(const std::string& name) {

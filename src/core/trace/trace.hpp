@@ -25,6 +25,9 @@ inline Activity::Time trace_now() noexcept { return std::chrono::steady_clock::n
 void trace_command(const std::shared_ptr<Track>& track, TrackEntry entry) noexcept;
 void trace_finished(const Activity& activity, std::string name = {}) noexcept;
 
+/// For a command that the driver refused after it had been accepted, or a callback that is skipped.
+void trace_failed(const Label& label, const Track& track) noexcept;
+
 /// Waits while the subscribers are far behind. Called with no lock held.
 void trace_throttle();
 

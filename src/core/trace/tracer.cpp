@@ -38,6 +38,7 @@ void Tracer::subscribe(SubscriberPtr subscriber) {
 }
 
 void Tracer::unsubscribe(const SubscriberPtr& subscriber) {
+  if (is_forked()) return;
   Lock lock{mutex_};
   std::erase(subscribers_, subscriber);
   tracing.store(!subscribers_.empty());
@@ -47,12 +48,13 @@ void Tracer::unsubscribe(const SubscriberPtr& subscriber) {
 }
 
 void Tracer::flush(backend::Deadline deadline) {
+  if (is_forked()) return;
   Lock lock{mutex_};
   wait_for_round(lock, deadline);
 }
 
 void Tracer::throttle() {
-  if (unseen_.load(std::memory_order_relaxed) < most_unseen || is_collector) return;
+  if (unseen_.load(std::memory_order_relaxed) < most_unseen || is_collector || is_forked()) return;
   Lock lock{mutex_};
   round_over_.wait(lock.native(), [&] { return unseen_.load() < most_unseen || !is_collecting_; });
 }

@@ -6,6 +6,8 @@
 
 #include <capstan/activity.hpp>
 
+#include <unistd.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <memory>
@@ -40,6 +42,9 @@ class Tracer {
     std::string name;
   };
 
+  /// A forked child has a copy of this object, and no collector.
+  [[nodiscard]] bool is_forked() const noexcept { return getpid() != process_; }
+
   void collect() noexcept;
   void collect_round();
   void deliver(const std::vector<SubscriberPtr>& subscribers);
@@ -48,6 +53,7 @@ class Tracer {
   void note_added();
   void wait_for_round(Lock& lock, backend::Deadline deadline);
 
+  const pid_t process_ = getpid();
   Mutex mutex_{Rank::tracer};
   std::condition_variable wanted_;  ///< Someone wants a round now.
   std::condition_variable round_over_;
