@@ -23,7 +23,7 @@ enum class ActivityKind {
   map,       ///< Inserted by Capstan, as are `unmap` and `staging`.
   unmap,
   staging,     ///< A part of a copy that the queue's device could not do.
-  wait,        ///< A host thread waits for an event or a queue.
+  wait,        ///< A host thread waits for an event or a queue, with no timeout.
   dependency,  ///< `queue` waits for `source_queue`, whose event completes at `start`, and can go on at
                ///< `end`.
   pool,        ///< A pool's statistics at `start`.

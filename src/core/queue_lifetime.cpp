@@ -130,7 +130,7 @@ void Queue::calibrate() {
   quietly("timing a marker", [&] {
     const LaunchLock lock{mutex_};
     TrackEntry entry{{}, trace_now(), nullptr};
-    entry.end = add_marker(/*for_host=*/false)->events().end;
+    driver_->marker({.signal = &entry.end});  // With no position, so that the queue still counts as idle.
     driver_->flush();
     trace_command(timeline_->track(), std::move(entry));
   });

@@ -2,6 +2,8 @@
 #include "support/gates.hpp"
 #include "support/pool_case.hpp"
 
+#include <algorithm>
+
 namespace capstan::conformance {
 namespace {
 
@@ -57,6 +59,17 @@ TEST_F(Pools, DeviceFinishCleansUpAfterAQueueThatIsJustEnding) {
     device.finish();
     ASSERT_EQ(pool.stats().reserved_bytes, 0U) << round;
   }
+}
+
+TEST_F(Pools, ThreadsTakeSlabsFromTheDriverWhileOthersGiveThemBack) {
+  on_threads(3, [&](unsigned thread) {
+    for (Word round = 0; round < 20; ++round) {
+      const USMPool pool{device, {.kind = MemoryKind::shared, .max_size = small_limit}};
+      const Allocation<Word> words{pool.allocate<Word>(length), length};
+      std::ranges::fill(words, thread + round);
+      EXPECT_TRUE(all_are(words, thread + round));
+    }
+  });
 }
 
 TEST_F(Pools, ADriverWithNoRoomToMapOrUnmapCostsNoMemory) {

@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+find_package(nlohmann_json REQUIRED)
 add_executable(capstan_unit_tests ${sources})
 capstan_target_defaults(capstan_unit_tests)
-target_link_libraries(capstan_unit_tests PRIVATE capstan_objects GTest::gmock GTest::gtest_main)
+target_link_libraries(capstan_unit_tests PRIVATE capstan_objects GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 
 add_test(NAME unit COMMAND capstan_unit_tests)
 set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 300)

@@ -4,11 +4,17 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 namespace capstan::backend::opencl {
 namespace {
 
 // Drivers may refuse any alignment above their largest type's, so the core aligns within the allocation.
 constexpr cl_uint any_alignment = 0;
+
+/// NVIDIA 580 crashes in a later call if one thread allocates SVM while another frees some. Both are rare and
+/// slow, so they take turns on every driver.
+constinit std::mutex svm_turn;
 
 void* allocate_usm(cl_context context, const Device& device, std::size_t bytes, MemoryKind kind) {
   const UsmApi& usm = *device.usm();
@@ -28,6 +34,7 @@ void* allocate_svm(cl_context context, const Device& device, std::size_t bytes, 
   if (kind != MemoryKind::device && device.info().capabilities.memory_model == MemoryModel::fine_grain_svm) {
     flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER;
   }
+  const std::lock_guard lock{svm_turn};
   return api.clSVMAlloc.unchecked(context, flags, bytes, any_alignment);
 }
 
@@ -47,6 +54,7 @@ Memory::~Memory() {
   if (usm_ != nullptr) {
     usm_->clMemFreeINTEL.function(context_, base_);
   } else {
+    const std::lock_guard lock{svm_turn};
     api.clSVMFree.function(context_, base_);
   }
 }
