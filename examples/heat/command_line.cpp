@@ -68,8 +68,8 @@ std::vector<capstan::Device> selected_devices(const Options& options) {
   if (options.device) return capstan::Device::select_all(*options.device);
   // The slowest device sets the pace, so a CPU does not join a GPU unless it is named.
   std::vector<capstan::Device> devices = capstan::Device::select_all();
-  if (std::getenv("CAPSTAN_DEVICE") != nullptr)
-    return devices;  // NOLINT(concurrency-mt-unsafe): nothing sets it.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it.
+  if (std::getenv("CAPSTAN_DEVICE") != nullptr) return devices;
   const capstan::DeviceType best = capstan::Device::select().properties().type;
   std::erase_if(devices, [&](const capstan::Device& device) { return device.properties().type != best; });
   return devices;

@@ -57,6 +57,7 @@ std::shared_ptr<Context> context_over(const backend::BackendEntry& entry, const 
                                       void* imported) {
   std::vector<DevicePtr> homes;
   std::vector<std::shared_ptr<Hardware>> members;
+  members.reserve(handles.size());
   for (void* handle : handles) {
     members.push_back(homes.emplace_back(resolve_device(entry, handle))->hardware().shared_from_this());
   }

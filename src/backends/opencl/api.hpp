@@ -56,8 +56,8 @@ struct Entry {
   template <class T, class... Arguments>
   T get(Arguments... arguments) const {
     T value{};
-    (*this)(arguments..., sizeof(T), static_cast<void*>(&value),
-            nullptr);  // NOLINT(bugprone-sizeof-expression)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression)
+    (*this)(arguments..., sizeof(T), static_cast<void*>(&value), nullptr);
     return value;
   }
 

@@ -12,6 +12,7 @@ namespace {
 
 class NoRoom final : public std::bad_alloc {
  public:
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): it is kept for its message.
   explicit NoRoom(Error error) noexcept : error_{std::move(error)} {}
   [[nodiscard]] const char* what() const noexcept override { return error_.what(); }
 

@@ -28,7 +28,8 @@ class IndexSet {
 
   void erase(std::size_t index) noexcept {
     for (std::vector<std::uint64_t>& level : levels_) {
-      if ((level[index / width] &= ~bit(index)) != 0) return;
+      level[index / width] &= ~bit(index);
+      if (level[index / width] != 0) return;
       index /= width;
     }
   }

@@ -32,7 +32,8 @@ class SizeLists {
     const unsigned bin = bin_of(chunk.size);
     heads_[bin] = chunk.next;
     if (chunk.next != nullptr) return;
-    if ((used_bins_[bin / word_bits] &= ~bit(bin % word_bits)) == 0) used_words_ &= ~bit(bin / word_bits);
+    used_bins_[bin / word_bits] &= ~bit(bin % word_bits);
+    if (used_bins_[bin / word_bits] == 0) used_words_ &= ~bit(bin / word_bits);
   }
 
   /// The newest chunk of its list, if that is just what the request takes.

@@ -12,10 +12,8 @@ namespace {
 constexpr std::size_t chunk_bytes = 1024;
 
 /// `from` may be changing, so each byte is read once. Other bytes of `to` may be too, so none is stored.
-[[gnu::no_sanitize("address", "thread", "undefined")]] void move_changed_bytes(const volatile std::byte* from,
-                                                                               volatile std::byte* to,
-                                                                               std::byte* agreed,
-                                                                               std::size_t size) {
+__attribute__((no_sanitize("address", "thread", "undefined"))) void move_changed_bytes(
+    const volatile std::byte* from, volatile std::byte* to, std::byte* agreed, std::size_t size) {
   for (std::size_t i = 0; i < size; ++i) {
     const std::byte value = from[i];
     if (value == agreed[i]) continue;
