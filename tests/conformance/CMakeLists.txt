@@ -2,8 +2,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_library(capstan_conformance_cases OBJECT ${sources})
 capstan_target_defaults(capstan_conformance_cases)
-# The cases spend their time in the driver, so optimising them only slows the build.
+# The cases spend their time in the driver, so optimising them only slows the build, as does reading
+# GoogleTest again for each file.
 target_compile_options(capstan_conformance_cases PRIVATE -O0)
+set_target_properties(capstan_conformance_cases PROPERTIES UNITY_BUILD ON)
 target_include_directories(capstan_conformance_cases PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(capstan_conformance_cases PUBLIC
   Capstan::capstan capstan_sim_control GTest::gtest Threads::Threads)
