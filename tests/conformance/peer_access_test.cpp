@@ -93,7 +93,7 @@ TEST_F(PeerAccess, ALaunchIsRefusedUntilItsOwnDirectionIsEnabled) {
   const auto words = owner->make_words(MemoryKind::device, 40);
   const auto own = user->make_words(MemoryKind::device, 7);
   expect_refused(words);
-  EXPECT_ERROR_SAYING(Errc::invalid_pointer, "enable peer access", user->add(user->queue, words, 1));
+  EXPECT_ERROR_SAYING(Errc::invalid_pointer, "enable_peer_access", user->add(user->queue, words, 1));
   enable();
   EXPECT_ERROR(Errc::invalid_pointer, owner->add(owner->queue, own, 1));
   EXPECT_TRUE(reaches(words, Route::argument));
