@@ -36,8 +36,10 @@ add_conformance_run(conformance.host_held DRIVERS pocl ENVIRONMENT ${quirk} FILT
 add_conformance_run(conformance.stuck_user_events DRIVERS coarse
   ENVIRONMENT ${quirk} CAPSTAN_SIM_USER_EVENTS=stuck FILTER ${quirk_filter})
 add_conformance_run(conformance.stuck_pointers DRIVERS coarse
-  ENVIRONMENT CAPSTAN_QUIRKS=stuck_pointer_arguments CAPSTAN_SIM_POINTER_ARGUMENTS=stuck FILTER Launches.*)
-add_conformance_run(conformance.spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_SPIRV=1 FILTER *Spirv*:Launches.*)
+  ENVIRONMENT CAPSTAN_QUIRKS=stuck_pointer_arguments CAPSTAN_SIM_POINTER_ARGUMENTS=stuck CAPSTAN_SIM_SPIRV=0
+  FILTER Launches.*)
+add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_SPIRV=0
+  FILTER *Spirv*:Cache.*:Devices.*:Launches.*:Programs.*:Sources.*)
 set(two_device_filter *Devices.*:Peer*-*Staging*)
 add_conformance_run(conformance.two_devices DRIVERS pocl
   ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER ${two_device_filter})

@@ -7,6 +7,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/drivers)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/drivers)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
+# Kernels for the tests of both drivers.
+function(add_shared_kernels target)
+  set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common/tests)
+  capstan_add_kernels(${target} FILES ${folder}/counter.cl ${folder}/lanes.cl ${folder}/tally.cl FLAGS -cl-std=CL2.0)
+endfunction()
+
 add_subdirectory(common)
 add_subdirectory(coarse)
 

@@ -34,6 +34,29 @@ void add_languages(Answers& answers) {
   answers[CL_DEVICE_IL_VERSION] = Answer::text(text);
 }
 
+/// What SPIR-V can use. OpenCL C has only the sub-groups.
+void add_spirv_features(Answers& answers) {
+  if (!driver().takes_spirv) return;
+  answers[CL_DEVICE_LINKER_AVAILABLE] = Answer::of<cl_bool>(CL_TRUE);
+  answers[CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE] = Answer::of<std::size_t>(max_allocation_bytes);
+  answers[CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE] = Answer::of<std::size_t>(max_allocation_bytes);
+  if (!driver().has_optional_features) return;
+  constexpr cl_bitfield atomics = basic_atomics | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+                                  CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+  answers[CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES] = Answer::of<cl_bitfield>(atomics);
+  answers[CL_DEVICE_ATOMIC_FENCE_CAPABILITIES] =
+      Answer::of<cl_bitfield>(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+  answers[CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT] = Answer::of<cl_bool>(CL_TRUE);
+  answers[CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT] = Answer::of<cl_bool>(CL_TRUE);
+  answers[CL_DEVICE_MAX_NUM_SUB_GROUPS] = Answer::of<cl_uint>(max_group_size / sub_group_sizes.front());
+  answers[CL_DEVICE_SUB_GROUP_SIZES_INTEL] =
+      Answer::list(std::vector<std::size_t>(sub_group_sizes.begin(), sub_group_sizes.end()));
+}
+
+Answer uuid(std::size_t last_byte) {
+  return Answer::bytes("capstan-sim-ocl" + std::string(1, static_cast<char>(last_byte)));
+}
+
 /// The answers that are the same for every device.
 Answers make_fixed_answers() {
   Answers answers = {
@@ -124,6 +147,12 @@ Answers make_fixed_answers() {
                                    CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES});
   add(Answer::text(""), {CL_DEVICE_BUILT_IN_KERNELS, CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED});
   add(Answer(), {CL_DEVICE_PARTITION_TYPE, CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION});
+
+  answers[CL_DRIVER_UUID_KHR] = uuid(0xff);
+  answers[CL_DEVICE_LUID_VALID_KHR] = Answer::of<cl_bool>(CL_FALSE);
+  answers[CL_DEVICE_LUID_KHR] = Answer::bytes(std::string(CL_LUID_SIZE_KHR, '\0'));
+  answers[CL_DEVICE_NODE_MASK_KHR] = Answer::of<cl_uint>(0);
+  add_spirv_features(answers);
   return answers;
 }
 
@@ -143,6 +172,10 @@ Answer device_info(cl_device_id handle, cl_device_info name) {
       return join_names(platform.extensions());
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
       return Answer::list(platform.extensions());
+    case CL_DEVICE_UUID_KHR:
+      return uuid(device->index);
+    case CL_DEVICE_PCI_BUS_INFO_KHR:
+      return Answer::of<cl_device_pci_bus_info_khr>({0, static_cast<cl_uint>(0x10 + device->index), 0, 0});
     case CL_DEVICE_GLOBAL_MEM_SIZE:
       return Answer::of<cl_ulong>(driver().memory().limit());
     default:

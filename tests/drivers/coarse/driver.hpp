@@ -1,6 +1,7 @@
 #pragma once
 
 #include "drivers/coarse/scheduler.hpp"
+#include "drivers/common/executor.hpp"
 #include "drivers/common/settings.hpp"
 #include "drivers/common/simulator.hpp"
 
@@ -8,7 +9,9 @@ namespace capstan::sim::coarse {
 
 class Driver final : public Simulator {
  public:
-  const bool takes_spirv = read_switch("CAPSTAN_SIM_SPIRV", "0", "1");
+  const bool takes_spirv = !read_switch("CAPSTAN_SIM_SPIRV", "1", "0");
+  /// Sub-groups and the rest of what only Intel's CPU driver executes.
+  const bool has_optional_features = takes_spirv && is_available(Executor::intel_cpu);
   const bool user_events_stick = read_switch("CAPSTAN_SIM_USER_EVENTS", "working", "stuck");
   Scheduler scheduler{*this};
 

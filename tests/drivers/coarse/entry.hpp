@@ -54,8 +54,14 @@ Result entry(Parameters... parameters) {
 
   if constexpr (std::is_pointer_v<Result>) {
     Result result = nullptr;
-    [[maybe_unused]] const cl_int status = run_call(
-        name, [&] { result = call_with_first<Function, (takes_all ? count : count - 1)>(arguments); });
+    [[maybe_unused]] const cl_int status = run_call(name, [&] {
+      try {
+        result = call_with_first<Function, (takes_all ? count : count - 1)>(arguments);
+      } catch (const Refusal& refusal) {
+        result = static_cast<Result>(refusal.result);
+        throw;
+      }
+    });
     if constexpr (!takes_all) {
       if (cl_int* status_out = std::get<count - 1>(arguments)) *status_out = status;
     }
@@ -83,6 +89,7 @@ void add_queue_calls(cl_icd_dispatch& table);
 void add_event_calls(cl_icd_dispatch& table);
 void add_svm_calls(cl_icd_dispatch& table);
 void add_program_calls(cl_icd_dispatch& table);
+void add_build_calls(cl_icd_dispatch& table);
 void add_kernel_calls(cl_icd_dispatch& table);
 void add_launch_calls(cl_icd_dispatch& table);
 void add_unsupported_calls(cl_icd_dispatch& table);

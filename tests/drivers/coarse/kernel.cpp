@@ -168,11 +168,17 @@ Answer argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name) {
   }
 }
 
-Answer work_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name) {
-  const auto kernel = lookup<Kernel>(handle);
+/// For a query that need not name the device if there is just one.
+std::shared_ptr<Kernel> lookup_on(cl_kernel handle, cl_device_id device) {
+  auto kernel = lookup<Kernel>(handle);
   const Devices& devices = kernel->program->devices;
   require(device != nullptr || devices.size() == 1, CL_INVALID_DEVICE);
   require(device == nullptr || kernel->program->executable_for(lookup<Device>(device)), CL_INVALID_DEVICE);
+  return kernel;
+}
+
+Answer work_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name) {
+  const auto kernel = lookup_on(handle, device);
   switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
       return Answer::of<std::size_t>(max_group_size);
@@ -184,6 +190,61 @@ Answer work_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_gro
       return Answer::of<std::size_t>(warp_size);
     case CL_KERNEL_PRIVATE_MEM_SIZE:
       return Answer::of<cl_ulong>(0);
+    default:
+      throw Refusal{CL_INVALID_VALUE};
+  }
+}
+
+/// The number of items in a group whose size is the input of a query.
+std::size_t count_items(std::size_t input_size, const void* input) {
+  require(input != nullptr && input_size > 0 && input_size <= sizeof(Size3) &&
+              input_size % sizeof(std::size_t) == 0,
+          CL_INVALID_VALUE);
+  Size3 group{1, 1, 1};
+  std::memcpy(group.data(), input, input_size);
+  return group[0] * group[1] * group[2];
+}
+
+/// A group with that many sub-groups, in as many dimensions as `capacity` holds. Zeros if there is none.
+Answer group_for_count(const KernelSignature& kernel, std::size_t count, std::size_t capacity) {
+  const std::size_t width = kernel.sub_group_size;
+  const Size3& required = kernel.required_group_size;
+  Size3 group{};
+  if (required[0] != 0) {
+    if (round_up(required[0] * required[1] * required[2], width) / width == count) group = required;
+  } else if (count > 0 && count <= max_group_size / width) {
+    group = {count * width, 1, 1};
+  }
+  const std::size_t dimensions =
+      capacity == 0 ? group.size() : std::clamp<std::size_t>(capacity / sizeof group[0], 1, group.size());
+  return Answer::list(std::vector(group.data(), group.data() + dimensions));
+}
+
+void sub_group_info(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info name,
+                    std::size_t input_size, const void* input, std::size_t capacity, void* value_out,
+                    std::size_t* size_out) {
+  const auto kernel = lookup_on(handle, device);
+  require(driver().has_optional_features && kernel->program->context->has_svm(), CL_INVALID_OPERATION);
+  const std::size_t width = kernel->signature.sub_group_size;
+  const auto deliver = [&](std::size_t value) {
+    Answer::of<std::size_t>(value).deliver(capacity, value_out, size_out);
+  };
+  switch (name) {
+    case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
+      count_items(input_size, input);
+      return deliver(width);
+    case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
+      return deliver(round_up(count_items(input_size, input), width) / width);
+    case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
+      require(input_size == sizeof(std::size_t), CL_INVALID_VALUE);
+      return group_for_count(kernel->signature, count_items(input_size, input), capacity)
+          .deliver(capacity, value_out, size_out);
+    case CL_KERNEL_MAX_NUM_SUB_GROUPS:
+      return deliver(max_group_size / width);
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
+      return deliver(0);  // The devices take no code that could ask for a number.
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+      return deliver(kernel->signature.required_sub_group_size);
     default:
       throw Refusal{CL_INVALID_VALUE};
   }
@@ -221,6 +282,7 @@ void add_kernel_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_ENTRY(table, clGetKernelInfo, kernel_info);
   CAPSTAN_SIM_ENTRY(table, clGetKernelArgInfo, argument_info);
   CAPSTAN_SIM_ENTRY(table, clGetKernelWorkGroupInfo, work_group_info);
+  CAPSTAN_SIM_ENTRY(table, clGetKernelSubGroupInfo, sub_group_info);
 }
 
 }  // namespace capstan::sim::coarse

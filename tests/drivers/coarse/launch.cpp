@@ -36,8 +36,8 @@ void set_range(LaunchRequest& request, const Size3& required, const std::size_t*
           CL_INVALID_WORK_GROUP_SIZE);
 }
 
-/// The allocations that a launch passes or declares. Every argument has been set.
-Allocations reachable(const Kernel& kernel) {
+/// The allocations that a launch passes or declares, and its variables. Every argument has been set.
+Allocations reachable(const Kernel& kernel, const Variables* variables) {
   Allocations allocations;
   const auto add = [&](const void* pointer, const char* role, std::size_t index) {
     try {
@@ -48,9 +48,12 @@ Allocations reachable(const Kernel& kernel) {
     }
   };
   for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
-    if (const void* pointer = kernel.arguments[i]->pointer) add(pointer, "argument", i);
+    const void* pointer = kernel.arguments[i]->pointer;
+    if (!driver().memory().is_unknown(pointer)) add(pointer, "argument", i);
   }
   for (std::size_t i = 0; i < kernel.declared.size(); ++i) add(kernel.declared[i], "declared pointer", i);
+  for (std::size_t i = 0; variables != nullptr && i < variables->pointers().size(); ++i)
+    add(variables->pointers()[i], "variable", i);
   return allocations;
 }
 
@@ -90,10 +93,11 @@ void enqueue_kernel(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_u
   }
   require(kernel->local_bytes() <= local_memory_bytes, CL_OUT_OF_RESOURCES);
 
-  enqueue(queue, CL_COMMAND_NDRANGE_KERNEL, {wait_count, wait_list, event_out},
-          [executable, request = std::move(request), allocations = reachable(*kernel)] {
-            run_kernel(*executable, request, allocations);
-          });
+  const auto variables = kernel->program->builds[queue->device].variables;
+  enqueue(
+      queue, CL_COMMAND_NDRANGE_KERNEL, {wait_count, wait_list, event_out},
+      [executable, variables, request = std::move(request),
+       allocations = reachable(*kernel, variables.get())] { run_kernel(*executable, request, allocations); });
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace capstan::sim::coarse {
 /// An error that the specification defines as a return code, and that is no violation.
 struct Refusal {
   cl_int code;
+  void* result = nullptr;  ///< What the call returns all the same.
 };
 
 inline void require(bool condition, cl_int code) {

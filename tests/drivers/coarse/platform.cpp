@@ -82,7 +82,13 @@ std::vector<cl_name_version> Platform::extensions() const {
                                         {first, "cl_khr_global_int32_extended_atomics"},
                                         {first, "cl_khr_local_int32_base_atomics"},
                                         {first, "cl_khr_local_int32_extended_atomics"}};
-  if (has_svm()) names.push_back({first, "cl_khr_priority_hints"});
+  if (!has_svm()) return names;
+  names.insert(names.end(), {{first, "cl_khr_priority_hints"},
+                             {first, "cl_khr_device_uuid"},
+                             {first, "cl_khr_pci_bus_info"},
+                             {first, "cl_khr_int64_base_atomics"},
+                             {first, "cl_khr_int64_extended_atomics"}});
+  if (driver().has_optional_features) names.push_back({first, "cl_intel_required_subgroup_size"});
   return names;
 }
 

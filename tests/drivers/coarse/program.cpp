@@ -1,8 +1,6 @@
 #include "drivers/coarse/program.hpp"
 
 #include "drivers/coarse/entry.hpp"
-#include "drivers/common/binary.hpp"
-#include "drivers/common/spirv_interface.hpp"
 
 namespace capstan::sim::coarse {
 namespace {
@@ -36,10 +34,10 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
   for (cl_uint i = 0; i < count; ++i) {
     const auto device = lookup_device_in(program->context->devices, devices[i]);
     require(lengths[i] > 0 && binaries[i] != nullptr, CL_INVALID_VALUE);
-    const auto executable = from_binary({reinterpret_cast<const char*>(binaries[i]), lengths[i]});
-    if (statuses_out != nullptr) statuses_out[i] = executable ? CL_SUCCESS : CL_INVALID_BINARY;
-    all_valid = all_valid && executable;
-    program->builds[device].executable = executable;
+    const auto binary = Binary::parse({reinterpret_cast<const char*>(binaries[i]), lengths[i]});
+    if (statuses_out != nullptr) statuses_out[i] = binary ? CL_SUCCESS : CL_INVALID_BINARY;
+    all_valid = all_valid && binary;
+    program->builds[device].binary = binary;
   }
   require(all_valid, CL_INVALID_BINARY);
   return hand_out(program);
@@ -64,67 +62,11 @@ void set_specialization_constant(cl_program handle, cl_uint id, std::size_t size
   il->specialize(id, value);
 }
 
-/// Compiles source or SPIR-V for `devices`, which are all alike.
-cl_int compile(Program& program, const Devices& devices, const std::string& options) {
-  const BuildRequest request = program.source
-                                   ? BuildRequest{Language::opencl_c, *program.source, options}
-                                   : BuildRequest{Language::spirv, program.specialized_il->bytes(), options};
-  BuildReply reply;
-  {
-    const Unlocked unlocked(driver().mutex());
-    reply = driver().device_pool().build(request);
-  }
-  // A fault of NVIDIA's compiler, which clients have to work around.
-  if (program.source && options.find("-cl-kernel-arg-info") != std::string::npos &&
-      std::ranges::any_of(reply.executable.kernels,
-                          [](const auto& kernel) { return kernel.parameters.empty(); })) {
-    reply.outcome = BuildReply::Outcome::failed;
-    reply.log = "ptxas fatal: -cl-kernel-arg-info cannot describe a kernel that has no parameters";
-  }
-  const bool built = reply.outcome == BuildReply::Outcome::built;
-  if (built && !program.source) SpirvInterface(*program.specialized_il).measure_parameters(reply.executable);
-  const auto executable = built ? std::make_shared<Executable>(std::move(reply.executable)) : nullptr;
-  for (const auto& device : devices) {
-    program.builds[device].log = reply.log;
-    program.builds[device].executable = executable;
-  }
-  if (built) return CL_SUCCESS;
-  return reply.outcome == BuildReply::Outcome::bad_options ? CL_INVALID_BUILD_OPTIONS
-                                                           : CL_BUILD_PROGRAM_FAILURE;
-}
-
-void build_program(cl_program handle, cl_uint count, const cl_device_id* list, const char* option_text,
-                   void (*notify)(cl_program, void*), void* user_data) {
-  const auto program = lookup<Program>(handle);
-  require((count == 0) == (list == nullptr) && (notify != nullptr || user_data == nullptr), CL_INVALID_VALUE);
-  const Devices devices = count == 0 ? program->devices : lookup_devices(count, list);
-  for (const auto& device : devices) {
-    require(std::ranges::count(program->devices, device) > 0, CL_INVALID_DEVICE);
-    require(program->builds[device].status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
-  }
-  require(program->kernel_objects == 0, CL_INVALID_OPERATION);
-  program->context->require_working();
-
-  const std::string options = option_text != nullptr ? option_text : "";
-  for (const auto& device : devices) program->builds[device].status = CL_BUILD_IN_PROGRESS;
-  const cl_int status =
-      program->source || program->specialized_il ? compile(*program, devices, options) : CL_SUCCESS;
-  for (const auto& device : devices) {
-    program->builds[device].status = status == CL_SUCCESS ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
-    program->builds[device].options = options;
-  }
-  if (notify != nullptr) {
-    driver().scheduler.call_client(
-        [program, lent = lend(program), notify, user_data] { notify(lent, user_data); });
-  }
-  require(status == CL_SUCCESS, status);
-}
-
 std::vector<std::string> binaries_of(Program& program) {
   std::vector<std::string> binaries;
   for (const auto& device : program.devices) {
-    const auto& executable = program.builds[device].executable;
-    binaries.push_back(executable ? to_binary(*executable) : "");
+    const auto& binary = program.builds[device].binary;
+    binaries.push_back(binary ? binary->bytes() : "");
   }
   return binaries;
 }
@@ -182,6 +124,13 @@ void program_info(cl_program handle, cl_program_info name, std::size_t capacity,
   }
 }
 
+cl_program_binary_type binary_type(const std::optional<Binary>& binary) {
+  if (!binary) return CL_PROGRAM_BINARY_TYPE_NONE;
+  if (binary->type == Binary::Type::object) return CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+  return binary->type == Binary::Type::library ? CL_PROGRAM_BINARY_TYPE_LIBRARY
+                                               : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+}
+
 Answer build_info(cl_program handle, cl_device_id device, cl_program_build_info name) {
   const auto program = lookup<Program>(handle);
   const Program::Build& build = program->builds[lookup_device_in(program->devices, device)];
@@ -193,16 +142,25 @@ Answer build_info(cl_program handle, cl_device_id device, cl_program_build_info 
     case CL_PROGRAM_BUILD_LOG:
       return Answer::text(build.log);
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-      return Answer::of<std::size_t>(0);
+      return Answer::of<std::size_t>(build.variable_bytes);
     case CL_PROGRAM_BINARY_TYPE:
-      return Answer::of<cl_program_binary_type>(build.executable ? CL_PROGRAM_BINARY_TYPE_EXECUTABLE
-                                                                 : CL_PROGRAM_BINARY_TYPE_NONE);
+      return Answer::of<cl_program_binary_type>(binary_type(build.binary));
     default:
       throw Refusal{CL_INVALID_VALUE};
   }
 }
 
 }  // namespace
+
+Variables::~Variables() {
+  for (void* pointer : pointers_) driver().free_memory(pointer, context_->handle(), true);
+}
+
+void* Variables::allocate(std::size_t size, std::size_t alignment) {
+  void* pointer = driver().memory().allocate(size, alignment, context_->handle());
+  if (pointer != nullptr) pointers_.push_back(pointer);
+  return pointer;
+}
 
 std::shared_ptr<const Executable> Program::executable_for(const std::shared_ptr<Device>& device) const {
   const auto found = builds.find(device);
@@ -224,7 +182,6 @@ void add_program_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_ENTRY(table, clSetProgramSpecializationConstant, set_specialization_constant);
   CAPSTAN_SIM_ENTRY(table, clRetainProgram, retain<Program>);
   CAPSTAN_SIM_ENTRY(table, clReleaseProgram, release<Program>);
-  CAPSTAN_SIM_ENTRY(table, clBuildProgram, build_program);
   CAPSTAN_SIM_ENTRY(table, clGetProgramInfo, program_info);
   CAPSTAN_SIM_ENTRY(table, clGetProgramBuildInfo, build_info);
 }

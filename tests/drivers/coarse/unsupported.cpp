@@ -34,7 +34,6 @@ void add_unsupported_calls(cl_icd_dispatch& table) {
   slots.fill([] { return refuse("an unknown call"); });
   table = std::bit_cast<cl_icd_dispatch>(slots);
 
-  CAPSTAN_SIM_REFUSE(clCompileProgram);
   CAPSTAN_SIM_REFUSE(clCreateBuffer);
   CAPSTAN_SIM_REFUSE(clCreateBufferWithProperties);
   CAPSTAN_SIM_REFUSE(clCreateEventFromEGLSyncKHR);
@@ -87,13 +86,11 @@ void add_unsupported_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_REFUSE(clGetGLTextureInfo);
   CAPSTAN_SIM_REFUSE(clGetHostTimer);
   CAPSTAN_SIM_REFUSE(clGetImageInfo);
-  CAPSTAN_SIM_REFUSE(clGetKernelSubGroupInfo);
   CAPSTAN_SIM_REFUSE(clGetKernelSubGroupInfoKHR);
   CAPSTAN_SIM_REFUSE(clGetMemObjectInfo);
   CAPSTAN_SIM_REFUSE(clGetPipeInfo);
   CAPSTAN_SIM_REFUSE(clGetSamplerInfo);
   CAPSTAN_SIM_REFUSE(clGetSupportedImageFormats);
-  CAPSTAN_SIM_REFUSE(clLinkProgram);
   CAPSTAN_SIM_REFUSE(clReleaseDeviceEXT);
   CAPSTAN_SIM_REFUSE(clReleaseMemObject);
   CAPSTAN_SIM_REFUSE(clReleaseSampler);

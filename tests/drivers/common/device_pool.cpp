@@ -27,12 +27,13 @@ std::string device_program() {
 
 class DevicePool::Process {
  public:
-  explicit Process(const Arena& arena) {
+  Process(const Arena& arena, Executor executor) {
     std::array<int, 2> ends{};
     check_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, "socketpair");
     socket_ = File(ends[0]);
     const File theirs(ends[1]);
-    id_ = spawn({device_program(), std::to_string(arena.range().begin), std::to_string(arena.range().size)},
+    id_ = spawn({device_program(), std::to_string(arena.range().begin), std::to_string(arena.range().size),
+                 std::to_string(static_cast<int>(executor))},
                 {{theirs.get(), device_socket}, {arena.device_file(), device_memory_file}});
   }
 
@@ -51,18 +52,19 @@ class DevicePool::Process {
 /// Sole use of one process.
 class DevicePool::Lease {
  public:
-  explicit Lease(DevicePool& pool) : pool_(pool) {
+  Lease(DevicePool& pool, Executor executor) : pool_(pool), executor_(executor) {
     std::unique_lock lock(pool_.mutex_);
     pool_.returned_.wait(lock, [&] { return pool_.leased_ < max_processes; });
-    if (pool_.idle_.empty()) pool_.idle_.push_back(std::make_unique<Process>(pool_.arena_));
-    process_ = std::move(pool_.idle_.back());
-    pool_.idle_.pop_back();
+    auto& idle = pool_.idle_[executor];
+    if (idle.empty()) idle.push_back(std::make_unique<Process>(pool_.arena_, executor));
+    process_ = std::move(idle.back());
+    idle.pop_back();
     ++pool_.leased_;
   }
 
   ~Lease() {
     const std::lock_guard lock(pool_.mutex_);
-    if (process_) pool_.idle_.push_back(std::move(process_));
+    if (process_) pool_.idle_[executor_].push_back(std::move(process_));
     --pool_.leased_;
     pool_.returned_.notify_one();
   }
@@ -83,15 +85,16 @@ class DevicePool::Lease {
 
  private:
   DevicePool& pool_;
+  Executor executor_;
   std::unique_ptr<Process> process_;
 };
 
 DevicePool::DevicePool(const Arena& arena) : arena_(arena) {}
 DevicePool::~DevicePool() = default;
 
-BuildReply DevicePool::build(const BuildRequest& request) {
+BuildReply DevicePool::build(Executor executor, const BuildRequest& request) {
   try {
-    return Lease(*this).ask<BuildReply>(Request::build, request);
+    return Lease(*this, executor).ask<BuildReply>(Request::build, request);
   } catch (const std::runtime_error& error) {
     return {BuildReply::Outcome::failed, error.what(), {}};
   }
@@ -99,7 +102,7 @@ BuildReply DevicePool::build(const BuildRequest& request) {
 
 LaunchReply DevicePool::launch(const Executable& executable, LaunchRequest request, const Pager& pager) {
   try {
-    Lease lease(*this);
+    Lease lease(*this, executable.executor);
     request.executable = executable.hash;
     auto reply = lease.ask<LaunchReply>(Request::launch, request);
     if (reply.outcome == LaunchReply::Outcome::needs_binary) {

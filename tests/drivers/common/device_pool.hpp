@@ -5,6 +5,7 @@
 
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -23,7 +24,7 @@ class DevicePool {
   explicit DevicePool(const Arena& arena);
   ~DevicePool();
 
-  BuildReply build(const BuildRequest& request);
+  BuildReply build(Executor executor, const BuildRequest& request);
   LaunchReply launch(const Executable& executable, LaunchRequest request, const Pager& pager = {});
 
  private:
@@ -33,7 +34,7 @@ class DevicePool {
   const Arena& arena_;
   std::mutex mutex_;
   std::condition_variable returned_;
-  std::vector<std::unique_ptr<Process>> idle_;
+  std::map<Executor, std::vector<std::unique_ptr<Process>>> idle_;
   std::size_t leased_ = 0;
 };
 

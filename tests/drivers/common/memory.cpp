@@ -38,6 +38,10 @@ std::shared_ptr<Allocation> Memory::find(const void* pointer, std::size_t size, 
   return allocation;
 }
 
+bool Memory::is_unknown(const void* pointer) const {
+  return !arena_.contains(pointer) || allocations_.contains(address_of(pointer));
+}
+
 std::string Memory::explain_fault(const void* pointer) const {
   const auto allocation = holding(pointer);
   if (!allocation) return fmt::format("{}, which is in no live allocation", pointer);

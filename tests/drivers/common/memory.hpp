@@ -26,6 +26,10 @@ class Memory {
   /// The allocation of `owner` that holds all `size` bytes at `pointer`.
   std::shared_ptr<Allocation> find(const void* pointer, std::size_t size, const void* owner) const;
 
+  /// Whether a pointer is to ordinary host memory, or just past an allocation. A kernel may be passed such a
+  /// pointer, and faults if it uses it.
+  bool is_unknown(const void* pointer) const;
+
   /// Says where a kernel that faulted at `pointer` went wrong.
   std::string explain_fault(const void* pointer) const;
 

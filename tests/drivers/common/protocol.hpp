@@ -16,6 +16,14 @@ constexpr int device_memory_file = 4;
 
 enum class Request { build, launch };
 
+/// The real driver that a device process builds and runs kernels with.
+enum class Executor { pocl, intel_cpu };
+
+/// Names Intel's CPU driver, as OCL_ICD_VENDORS would.
+constexpr const char* intel_cpu_setting = "CAPSTAN_SIM_INTEL_CPU";
+
+constexpr std::array<std::uint32_t, 3> sub_group_sizes{8, 16, 32};
+
 using Size3 = std::array<std::size_t, 3>;
 
 struct AddressRange {
@@ -48,30 +56,34 @@ struct KernelSignature {
   std::string attributes;
   std::vector<Parameter> parameters;
   Size3 required_group_size{};  ///< Zeros if any will do.
+  std::uint32_t required_sub_group_size = 0;
+  std::uint32_t sub_group_size = sub_group_sizes.back();
   std::uint64_t local_bytes = 0;
 
   static void fields(auto& self, auto visit) {
-    visit(self.name, self.attributes, self.parameters, self.required_group_size, self.local_bytes);
+    visit(self.name, self.attributes, self.parameters, self.required_group_size, self.required_sub_group_size,
+          self.sub_group_size, self.local_bytes);
   }
 };
 
 /// A built program. Any device process can run it.
 struct Executable {
+  Executor executor = Executor::pocl;
   std::string binary;
   std::uint64_t hash = 0;  ///< Of `binary`.
   std::vector<KernelSignature> kernels;
 
-  static void fields(auto& self, auto visit) { visit(self.binary, self.hash, self.kernels); }
+  static void fields(auto& self, auto visit) { visit(self.executor, self.binary, self.hash, self.kernels); }
 };
 
 enum class Language { opencl_c, spirv };
 
 struct BuildRequest {
   Language language = Language::opencl_c;
-  std::string code;
+  std::vector<std::string> units;  ///< One source, or SPIR-V modules to link.
   std::string options;
 
-  static void fields(auto& self, auto visit) { visit(self.language, self.code, self.options); }
+  static void fields(auto& self, auto visit) { visit(self.language, self.units, self.options); }
 };
 
 struct BuildReply {

@@ -8,9 +8,15 @@ namespace capstan::sim {
 namespace {
 
 constexpr std::size_t header_words = 5;
+constexpr std::size_t id_bound_word = 3;
 constexpr std::uint32_t newest_version = 1U << 16 | SpirvModule::newest_minor_version << 8;
 
 }  // namespace
+
+std::string literal_string(Words words) {
+  const std::string_view text(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  return std::string(text.substr(0, text.find('\0')));
+}
 
 std::optional<SpirvModule> SpirvModule::parse(std::string_view bytes) {
   SpirvModule result;
@@ -69,12 +75,19 @@ std::string SpirvModule::bytes() const {
   return {reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof words_[0]};
 }
 
-std::vector<std::span<const std::uint32_t>> SpirvModule::instructions() const {
-  std::vector<std::span<const std::uint32_t>> all;
+std::vector<Words> SpirvModule::instructions() const {
+  std::vector<Words> all;
   for (std::size_t position = header_words; position < words_.size(); position += all.back().size()) {
     all.emplace_back(&words_[position], words_[position] >> spv::WordCountShift);
   }
   return all;
+}
+
+std::uint32_t SpirvModule::new_id() { return words_[id_bound_word]++; }
+
+std::string SpirvModule::bytes_with(Words instructions) const {
+  std::string all(reinterpret_cast<const char*>(words_.data()), header_words * sizeof words_[0]);
+  return all.append(reinterpret_cast<const char*>(instructions.data()), instructions.size_bytes());
 }
 
 }  // namespace capstan::sim

@@ -10,6 +10,13 @@
 
 namespace capstan::sim {
 
+using Words = std::span<const std::uint32_t>;
+
+inline std::uint32_t opcode(Words instruction) { return instruction[0] & 0xffff; }
+
+/// The string that `words` start with.
+std::string literal_string(Words words);
+
 /// A SPIR-V module whose specialization constants can be set.
 class SpirvModule {
  public:
@@ -27,7 +34,12 @@ class SpirvModule {
   std::string bytes() const;
 
   /// Each instruction, starting with the word that holds its opcode.
-  std::vector<std::span<const std::uint32_t>> instructions() const;
+  std::vector<Words> instructions() const;
+
+  /// An id that the module does not use yet.
+  std::uint32_t new_id();
+  /// The bytes of a module with this header and other instructions.
+  std::string bytes_with(Words instructions) const;
 
  private:
   struct Constant {

@@ -58,8 +58,8 @@ void get_compute_properties(ze_device_handle_t handle, ze_device_compute_propert
   properties.maxGroupSizeX = properties.maxGroupSizeY = properties.maxGroupSizeZ = max_group_size;
   properties.maxGroupCountX = properties.maxGroupCountY = properties.maxGroupCountZ = UINT32_MAX;
   properties.maxSharedLocalMemory = local_memory_bytes;
-  properties.numSubGroupSizes = 1;
-  properties.subGroupSizes[0] = sub_group_size;
+  properties.numSubGroupSizes = sub_group_sizes.size();
+  std::ranges::copy(sub_group_sizes, properties.subGroupSizes);
 }
 
 void get_device_module_properties(ze_device_handle_t handle, ze_device_module_properties_t* out) {
@@ -115,6 +115,13 @@ void get_caches(ze_device_handle_t handle, std::uint32_t* count, ze_device_cache
   }
 }
 
+void get_pci_properties(ze_device_handle_t handle, ze_pci_ext_properties_t* out) {
+  const auto device = lookup<Device>(handle);
+  auto& properties = cleared(out, ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
+  properties.address.bus = static_cast<std::uint32_t>(0x20 + device->card);
+  properties.maxSpeed = {-1, -1, -1};  // Unknown.
+}
+
 /// All limits are zero: there are no images.
 void get_image_limits(ze_device_handle_t handle, ze_device_image_properties_t* out) {
   lookup<Device>(handle);
@@ -166,6 +173,7 @@ void add_device_calls(Tables& tables) {
   CAPSTAN_SIM_ENTRY(Device, GetMemoryProperties, get_memories);
   CAPSTAN_SIM_ENTRY(Device, GetMemoryAccessProperties, get_memory_access);
   CAPSTAN_SIM_ENTRY(Device, GetCacheProperties, get_caches);
+  CAPSTAN_SIM_ENTRY(Device, PciGetPropertiesExt, get_pci_properties);
   CAPSTAN_SIM_ENTRY(Device, GetImageProperties, get_image_limits);
   CAPSTAN_SIM_ENTRY(Device, GetExternalMemoryProperties, get_external_memory);
   CAPSTAN_SIM_ENTRY(Device, GetP2PProperties, get_peer_properties);

@@ -45,7 +45,8 @@ void get_driver_properties(ze_driver_handle_t handle, ze_driver_properties_t* ou
 
 void get_extensions(ze_driver_handle_t handle, std::uint32_t* count, ze_driver_extension_properties_t* out) {
   check_driver(handle);
-  std::vector<const char*> names{ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME};
+  std::vector<const char*> names{ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_MODULE_PROGRAM_EXP_NAME,
+                                 ZE_PCI_PROPERTIES_EXT_NAME};
   if (driver().has_global_offset) names.push_back(ZE_GLOBAL_OFFSET_EXP_NAME);
   if (!driver().old) {
     names.insert(names.end(),

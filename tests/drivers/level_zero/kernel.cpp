@@ -13,7 +13,7 @@ void create_kernel(ze_module_handle_t module, const ze_kernel_desc_t* descriptio
   require(flags <= 0x3, ZE_RESULT_ERROR_INVALID_ENUMERATION);
   require((flags & ZE_KERNEL_FLAG_EXPLICIT_RESIDENCY) == 0, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
   require(description->pKernelName != nullptr, ZE_RESULT_ERROR_INVALID_NULL_POINTER);
-  const auto& kernels = kernel->module->linked().kernels;
+  const auto& kernels = kernel->module->linked().executable->kernels;
   const auto found = std::ranges::find(kernels, description->pKernelName, &KernelSignature::name);
   require(found != kernels.end(), ZE_RESULT_ERROR_INVALID_KERNEL_NAME);
   kernel->signature = &*found;
@@ -58,7 +58,7 @@ void suggest_group_size(ze_kernel_handle_t handle, std::uint32_t x, std::uint32_
                         std::uint32_t* x_out, std::uint32_t* y_out, std::uint32_t* z_out) {
   lookup<Kernel>(handle);
   require(x > 0 && y > 0 && z > 0, ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION);
-  std::uint32_t room = 8 * sub_group_size;
+  std::uint32_t room = 8 * preferred_group_multiple;
   for (const auto& [extent, out] : {std::pair{x, x_out}, {y, y_out}, {z, z_out}}) {
     std::uint32_t size = room;
     while (extent % size != 0) --size;
@@ -93,12 +93,13 @@ void get_kernel_properties(ze_kernel_handle_t handle, ze_kernel_properties_t* ou
   properties.requiredGroupSizeX = static_cast<std::uint32_t>(signature.required_group_size[0]);
   properties.requiredGroupSizeY = static_cast<std::uint32_t>(signature.required_group_size[1]);
   properties.requiredGroupSizeZ = static_cast<std::uint32_t>(signature.required_group_size[2]);
-  properties.maxSubgroupSize = sub_group_size;
-  properties.maxNumSubgroups = max_group_size / sub_group_size;
+  properties.requiredSubgroupSize = signature.required_sub_group_size;
+  properties.maxSubgroupSize = signature.sub_group_size;
+  properties.maxNumSubgroups = max_group_size / signature.sub_group_size;
   properties.localMemSize = static_cast<std::uint32_t>(signature.local_bytes);
   if (auto* preferred = chained<ze_kernel_preferred_group_size_properties_t>(
           properties.pNext, ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES)) {
-    preferred->preferredMultiple = sub_group_size;
+    preferred->preferredMultiple = preferred_group_multiple;
   }
   auto* largest = chained<OneWordStructure>(properties.pNext, max_group_size_type);
   if (largest != nullptr && !driver().old) largest->value = max_group_size;
@@ -106,6 +107,14 @@ void get_kernel_properties(ze_kernel_handle_t handle, ze_kernel_properties_t* ou
 
 void get_kernel_name(ze_kernel_handle_t handle, std::size_t* size, char* name) {
   deliver(lookup<Kernel>(handle)->signature->name + '\0', size, name);
+}
+
+/// Version 1.4 has the driver lend its string, and Intel's driver copies into the caller's. This does the
+/// latter if there is one.
+void get_attributes(ze_kernel_handle_t handle, std::uint32_t* size, char** text) {
+  const std::string& attributes = lookup<Kernel>(handle)->signature->attributes;
+  deliver({attributes.c_str(), attributes.size() + 1}, size, text != nullptr ? *text : nullptr);
+  if (text != nullptr && *text == nullptr) *text = const_cast<char*>(attributes.c_str());
 }
 
 /// With CAPSTAN_SIM_LAUNCHES=skip.
@@ -126,6 +135,7 @@ void add_kernel_calls(Tables& tables) {
   CAPSTAN_SIM_ENTRY(Kernel, SetIndirectAccess, set_indirect_access);
   CAPSTAN_SIM_ENTRY(Kernel, GetIndirectAccess, get_indirect_access);
   CAPSTAN_SIM_ENTRY(Kernel, GetProperties, get_kernel_properties);
+  CAPSTAN_SIM_ENTRY(Kernel, GetSourceAttributes, get_attributes);
   CAPSTAN_SIM_ENTRY(Kernel, GetName, get_kernel_name);
   if (driver().skips_launches) {
     tables.Kernel.pfnSetArgumentValue = skip_setting;

@@ -11,7 +11,7 @@ struct Launch {
   std::shared_ptr<const Executable> executable;
   std::shared_ptr<Device> device;
   LaunchRequest request;
-  std::vector<std::pair<const void*, std::shared_ptr<Block>>> passed;  ///< Its pointer arguments.
+  std::vector<std::pair<const void*, std::shared_ptr<Block>>> passed;  ///< Arguments and variables.
   ze_kernel_indirect_access_flags_t indirect_access = 0;
 };
 

@@ -26,7 +26,7 @@ void copy_arguments(Launch& launch, const Kernel& kernel, const Context& context
     if (!kernel.arguments[i]) throw Violation("rule 9: argument {} of '{}' was never set", i, name);
     const Argument& argument = launch.request.arguments.emplace_back(*kernel.arguments[i]);
     local_bytes += std::min<std::uint64_t>(argument.local_bytes, UINT32_MAX);
-    if (argument.pointer == nullptr) continue;
+    if (driver().memory().is_unknown(argument.pointer)) continue;
     try {
       auto block = driver().usm.find(argument.pointer, 0, context);
       block->check_usable(*launch.device);
@@ -40,13 +40,16 @@ void copy_arguments(Launch& launch, const Kernel& kernel, const Context& context
 
 void add_work(Command& command, const Kernel& kernel, const List& list, const ze_group_count_t& groups) {
   const auto launch = std::make_shared<Launch>();
-  launch->executable = kernel.module->executable;
+  launch->executable = kernel.module->built.executable;
   launch->device = list.device;
   launch->request.kernel = kernel.signature->name;
   launch->indirect_access = kernel.indirect_access;
   if (kernel.forces_residency) launch->indirect_access |= ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;
   copy_range(launch->request, kernel, groups);
   copy_arguments(*launch, kernel, *list.context);
+  for (const auto& block : kernel.module->variables) {
+    launch->passed.emplace_back(driver().memory().arena().host(block->range().begin), block);
+  }
 
   for (const auto& [pointer, block] : launch->passed) command.resources.push_back(block);
   command.is_launch = true;

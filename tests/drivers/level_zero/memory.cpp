@@ -72,6 +72,7 @@ std::shared_ptr<Block> lookup_to_free(ze_context_handle_t context, const void* p
   auto block = driver().usm.find(pointer, 0, *lookup<Context>(context));
   if (block->range().begin != address_of(pointer))
     throw Violation("{} is not the start of an allocation", pointer);
+  if (block->is_variable) throw Violation("{} is a variable of a module", pointer);
   return block;
 }
 

@@ -1,6 +1,5 @@
 #include "drivers/level_zero/module.hpp"
 
-#include "drivers/common/binary.hpp"
 #include "drivers/common/spirv_interface.hpp"
 #include "drivers/level_zero/entry.hpp"
 
@@ -24,8 +23,8 @@ void hand_out_log(std::string text, ze_module_build_log_handle_t* out) {
   hand_out(log, nullptr, out);
 }
 
-/// Level Zero's own options only tune the code, so PoCL does without them.
-std::string options_for_pocl(const char* flags) {
+/// Level Zero's own options only tune the code, so the executors do without them.
+std::string executor_options(const char* flags) {
   std::string options;
   std::istringstream words(flags != nullptr ? flags : "");
   for (std::string word; words >> word;) {
@@ -34,57 +33,99 @@ std::string options_for_pocl(const char* flags) {
   return options;
 }
 
-ze_result_t specialize(SpirvModule& spirv, const ze_module_constants_t& constants, std::string& log) {
+/// Fails a build, with a log.
+struct BuildFailure {
+  std::string log;
+  ze_result_t code = ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+};
+
+std::string_view input_of(const std::uint8_t* bytes, std::size_t size) {
+  require(bytes != nullptr, ZE_RESULT_ERROR_INVALID_NULL_POINTER);
+  require(size > 0, ZE_RESULT_ERROR_INVALID_SIZE);
+  return {reinterpret_cast<const char*>(bytes), size};
+}
+
+void specialize(SpirvModule& spirv, const ze_module_constants_t& constants) {
   const auto ids = required(constants.pConstantIds, constants.numConstants);
   const auto values = required(constants.pConstantValues, constants.numConstants);
   for (std::size_t i = 0; i < ids.size(); ++i) {
     require(values[i] != nullptr, ZE_RESULT_ERROR_INVALID_NULL_POINTER);
-    if (!spirv.constant_size(ids[i])) {
-      log = fmt::format("the module has no specialization constant {}", ids[i]);
-      return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
-    }
+    if (!spirv.constant_size(ids[i]))
+      throw BuildFailure{fmt::format("the module has no specialization constant {}", ids[i])};
     spirv.specialize(ids[i], values[i]);
   }
-  return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t build_spirv(Module& module, std::string_view input, const ze_module_desc_t& description,
-                        std::string& log) {
+void add_spirv(Binary& binary, std::string_view input, const char* flags,
+               const ze_module_constants_t* constants) {
   auto spirv = SpirvModule::parse(input);
-  if (!spirv) {
-    log = fmt::format("the input is not SPIR-V 1.0 to 1.{}", SpirvModule::newest_minor_version);
-    return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+  if (!spirv)
+    throw BuildFailure{fmt::format("the input is not SPIR-V 1.0 to 1.{}", SpirvModule::newest_minor_version)};
+  if (constants != nullptr) specialize(*spirv, *constants);
+  binary.spirv.push_back(spirv->bytes());
+  binary.options += executor_options(flags);
+}
+
+Binary read_program(const ze_module_program_exp_desc_t& program) {
+  require(program.count > 0, ZE_RESULT_ERROR_INVALID_SIZE);
+  const auto inputs = required(program.pInputModules, program.count);
+  const auto sizes = required(program.inputSizes, program.count);
+  Binary binary;
+  for (std::size_t i = 0; i < program.count; ++i) {
+    add_spirv(binary, input_of(inputs[i], sizes[i]),
+              program.pBuildFlags != nullptr ? program.pBuildFlags[i] : nullptr,
+              program.pConstants != nullptr ? program.pConstants[i] : nullptr);
   }
-  if (description.pConstants != nullptr) {
-    if (const auto result = specialize(*spirv, *description.pConstants, log); result != ZE_RESULT_SUCCESS)
-      return result;
+  return binary;
+}
+
+Binary read_input(const ze_module_desc_t& description) {
+  if (const auto* program = chained<const ze_module_program_exp_desc_t>(
+          description.pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC)) {
+    require(description.format == ZE_MODULE_FORMAT_IL_SPIRV, ZE_RESULT_ERROR_INVALID_ENUMERATION);
+    return read_program(*program);
   }
-  const SpirvInterface interface(*spirv);
+  const std::string_view input = input_of(description.pInputModule, description.inputSize);
+  if (description.format == ZE_MODULE_FORMAT_NATIVE) {
+    if (auto binary = Binary::parse(input)) return std::move(*binary);
+    throw BuildFailure{"the native binary is damaged, or for another device",
+                       ZE_RESULT_ERROR_INVALID_NATIVE_BINARY};
+  }
+  Binary binary;
+  add_spirv(binary, input, description.pBuildFlags, description.pConstants);
+  return binary;
+}
+
+void* allocate_variable(Module& module, std::size_t size, std::size_t alignment) {
+  const auto block = std::make_shared<Block>();
+  block->type = ZE_MEMORY_TYPE_DEVICE;
+  block->context = module.context;
+  block->device = module.device;
+  block->is_variable = true;
+  void* pointer = driver().usm.allocate(block, size, alignment);
+  if (pointer != nullptr) module.variables.push_back(block);
+  return pointer;
+}
+
+void free_variables(const Module& module) {
+  for (const auto& block : module.variables) driver().usm.free(*block);
+}
+
+void build_module(Module& module, Binary binary) {
+  const SpirvInterface interface(modules_of(binary));
   module.imports = interface.imports;
   module.exports = interface.exports;
   if (!module.imports.empty()) {
-    for (const auto& [name, sizes] : interface.parameter_sizes) module.kernel_names.push_back(name);
-    return ZE_RESULT_SUCCESS;
+    for (const auto& [name, kernel] : interface.kernels) module.kernel_names.push_back(name);
+    return;
   }
-
-  BuildReply reply;
-  {
-    const Unlocked unlocked(driver().mutex());
-    reply = driver().device_pool().build(
-        {Language::spirv, spirv->bytes(), options_for_pocl(description.pBuildFlags)});
+  module.built = build(driver(), std::move(binary), std::bind_front(allocate_variable, std::ref(module)));
+  if (!module.built.executable) {
+    free_variables(module);
+    throw BuildFailure{module.built.log};
   }
-  log = reply.log;
-  if (reply.outcome != BuildReply::Outcome::built) return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
-  interface.measure_parameters(reply.executable);
-  module.executable = std::make_shared<Executable>(std::move(reply.executable));
-  return ZE_RESULT_SUCCESS;
-}
-
-ze_result_t load_native(Module& module, std::string_view input, std::string& log) {
-  module.executable = from_binary(input);
-  if (module.executable) return ZE_RESULT_SUCCESS;
-  log = "the native binary is damaged, or for another device";
-  return ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
+  for (const KernelSignature& kernel : module.built.executable->kernels)
+    module.kernel_names.push_back(kernel.name);
 }
 
 void create_module(ze_context_handle_t context, ze_device_handle_t device,
@@ -95,24 +136,25 @@ void create_module(ze_context_handle_t context, ze_device_handle_t device,
   module->device = module->context->lookup_device(device);
   require(typed(description, ZE_STRUCTURE_TYPE_MODULE_DESC).format <= ZE_MODULE_FORMAT_NATIVE,
           ZE_RESULT_ERROR_INVALID_ENUMERATION);
-  require(chained<const void>(description->pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC) == nullptr,
-          ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
-  require(description->pInputModule != nullptr && out != nullptr, ZE_RESULT_ERROR_INVALID_NULL_POINTER);
-  require(description->inputSize > 0, ZE_RESULT_ERROR_INVALID_SIZE);
-
-  const std::string_view input(reinterpret_cast<const char*>(description->pInputModule),
-                               description->inputSize);
-  std::string log;
-  const ze_result_t result = description->format == ZE_MODULE_FORMAT_NATIVE
-                                 ? load_native(*module, input, log)
-                                 : build_spirv(*module, input, *description, log);
-  hand_out_log(std::move(log), log_out);
-  require(result == ZE_RESULT_SUCCESS, result);
-  if (module->executable) {
-    for (const KernelSignature& kernel : module->executable->kernels)
-      module->kernel_names.push_back(kernel.name);
+  required(out);
+  try {
+    build_module(*module, read_input(*description));
+  } catch (const BuildFailure& failure) {
+    hand_out_log(failure.log, log_out);
+    throw Refusal{failure.code};
   }
+  hand_out_log(module->built.log, log_out);
   hand_out(module, nullptr, out);  // It may outlast its context: DPC++ destroys them in that order.
+}
+
+void destroy_module(ze_module_handle_t handle) {
+  const auto module = lookup<Module>(handle);
+  if (std::ranges::any_of(module->variables, [](const auto& block) { return block->uses > 0; })) {
+    throw Violation("rule 3: the program must outlast the commands that use its variables")
+        .returning(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
+  }
+  module->destroy(Module::kind);
+  free_variables(*module);
 }
 
 /// Names the imports that no module exports. It cannot join modules that do fit together.
@@ -124,17 +166,24 @@ void link_modules(std::uint32_t count, ze_module_handle_t* handles, ze_module_bu
     imports.insert(module->imports.begin(), module->imports.end());
     exports.insert(module->exports.begin(), module->exports.end());
   }
-  std::string unresolved;
-  for (const std::string& name : imports) {
-    if (!exports.contains(name)) unresolved += fmt::format("unresolved symbol '{}'\n", name);
-  }
-  hand_out_log(unresolved, log_out);
+  std::set<std::string> unresolved = imports;
+  for (const std::string& name : exports) unresolved.erase(name);
+  hand_out_log(describe_unresolved(unresolved), log_out);
   require(unresolved.empty(), ZE_RESULT_ERROR_MODULE_LINK_FAILURE);
   require(imports.empty(), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
 }
 
 void get_native_binary(ze_module_handle_t handle, std::size_t* size, std::uint8_t* bytes) {
-  deliver(to_binary(lookup<Module>(handle)->linked()), size, bytes);
+  deliver(lookup<Module>(handle)->linked().binary.bytes(), size, bytes);
+}
+
+void get_global_pointer(ze_module_handle_t handle, const char* name, std::size_t* size, void** pointer) {
+  const auto module = lookup<Module>(handle);
+  const auto& variables = module->linked().variables;
+  const auto found = variables.find(&required(name));
+  require(found != variables.end(), ZE_RESULT_ERROR_INVALID_GLOBAL_NAME);
+  if (size != nullptr) *size = found->second.size;
+  if (pointer != nullptr) *pointer = driver().memory().arena().host(found->second.begin);
 }
 
 void get_kernel_names(ze_module_handle_t handle, std::uint32_t* count, const char** names) {
@@ -157,7 +206,8 @@ void get_log_text(ze_module_build_log_handle_t handle, std::size_t* size, char* 
 
 void add_module_calls(Tables& tables) {
   CAPSTAN_SIM_ENTRY(Module, Create, create_module);
-  CAPSTAN_SIM_ENTRY(Module, Destroy, destroy<Module>);
+  CAPSTAN_SIM_ENTRY(Module, Destroy, destroy_module);
+  CAPSTAN_SIM_ENTRY(Module, GetGlobalPointer, get_global_pointer);
   CAPSTAN_SIM_ENTRY(Module, DynamicLink, link_modules);
   CAPSTAN_SIM_ENTRY(Module, GetNativeBinary, get_native_binary);
   CAPSTAN_SIM_ENTRY(Module, GetKernelNames, get_kernel_names);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "drivers/common/protocol.hpp"
+#include "drivers/common/build.hpp"
 #include "drivers/level_zero/context.hpp"
+#include "drivers/level_zero/usm.hpp"
 
 #include <set>
 #include <string>
@@ -17,11 +18,12 @@ struct Module : Object {
   std::vector<std::string> kernel_names;
   std::set<std::string> imports;
   std::set<std::string> exports;
-  std::shared_ptr<const Executable> executable;  ///< Null if it has imports.
+  Built built;  ///< Has no executable if there are imports.
+  std::vector<std::shared_ptr<Block>> variables;
 
-  const Executable& linked() const {
-    require(executable != nullptr, ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED);
-    return *executable;
+  const Built& linked() const {
+    require(built.executable != nullptr, ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED);
+    return built;
   }
 };
 

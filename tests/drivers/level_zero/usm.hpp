@@ -17,6 +17,7 @@ struct Block : Resource {
   std::shared_ptr<Device> device;  ///< Null if it belongs to none.
   std::shared_ptr<Allocation> allocation;
   std::shared_ptr<const Mirror> mirror;  ///< Null for device memory.
+  bool is_variable = false;              ///< Its module frees it.
   std::bitset<max_cards> resident;
   /// Set by a free that waits: the sequence number of the last command that may still use it.
   std::optional<std::uint64_t> last_user;

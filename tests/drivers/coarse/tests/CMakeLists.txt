@@ -10,12 +10,18 @@ add_custom_command(OUTPUT ${spirv}
   VERBATIM)
 
 add_executable(capstan_sim_coarse_tests
-  control_test.cpp fixture.cpp memory_test.cpp ordering_test.cpp process_test.cpp program_test.cpp ${spirv})
+  control_test.cpp fixture.cpp memory_test.cpp ordering_test.cpp process_test.cpp program_test.cpp
+  spirv_test.cpp ${spirv})
 capstan_target_defaults(capstan_sim_coarse_tests)
+add_shared_kernels(capstan_sim_coarse_tests)
+# Nothing here is timed, and this way it builds in a fraction of the time.
+set_target_properties(capstan_sim_coarse_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(capstan_sim_coarse_tests PRIVATE -O0)
+target_include_directories(capstan_sim_coarse_tests SYSTEM PRIVATE
+  $<TARGET_PROPERTY:capstan,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(capstan_sim_coarse_tests PRIVATE
   CL_TARGET_OPENCL_VERSION=300 CAPSTAN_SPECIALIZED_SPIRV="${spirv}")
 target_link_libraries(capstan_sim_coarse_tests PRIVATE capstan_sim_control GTest::gtest_main OpenCL::OpenCL)
 add_dependencies(capstan_sim_coarse_tests capstan_sim_coarse)
 
-add_test(NAME drivers.coarse COMMAND capstan_sim_coarse_tests)
-set_tests_properties(drivers.coarse PROPERTIES LABELS coarse TIMEOUT 180 ENVIRONMENT OCL_ICD_VENDORS=${vendors})
+capstan_add_driver_test(NAME drivers DRIVERS coarse TIMEOUT 180 COMMAND capstan_sim_coarse_tests)

@@ -47,6 +47,13 @@ class Coarse : public testing::Test {
   void write(int* pointer, int value) { EXPECT_CL(copy(pointer, &value)); }
   static cl_int status_of(cl_event event);
 
+  template <class T>
+  T device_info(cl_device_info name, std::size_t device = 0) const {
+    T value{};
+    EXPECT_CL(clGetDeviceInfo(devices.at(device), name, sizeof value, &value, nullptr));
+    return value;
+  }
+
   /// Takes the violations, and expects just one, which contains `text`.
   void expect_violation(const std::string& text);
 

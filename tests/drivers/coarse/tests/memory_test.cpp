@@ -139,9 +139,28 @@ TEST_F(Coarse, AnEnqueuedFreeHappensInOrder) {
   EXPECT_EQ(control->allocated_bytes(), 0U);
 }
 
-TEST_F(Coarse, MemoryOfTheHostOrOfAnotherContextIsNoKernelArgument) {
-  const int host = 0;
-  EXPECT_EQ(try_launch(make_kernel("increment", {&host})), CL_INVALID_KERNEL_ARGS);
+TEST_F(Coarse, AnUnknownPointerMayBePassedButNotUsed) {
+  static const int host = 0;
+  cl_program program =
+      make_program("kernel void use(global int* pointer, global int* uses) { if (*uses) *pointer = 2; }");
+  EXPECT_CL(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
+  cl_kernel kernel = kernel_of(program, "use");
+  int* uses = allocate(32);
+  EXPECT_CL(clSetKernelArgSVMPointer(kernel, 1, uses));
+  for (const int* unknown : std::array<const int*, 2>{&host, uses + 32}) {
+    EXPECT_CL(clSetKernelArgSVMPointer(kernel, 0, unknown));
+    write(uses, 0);
+    EXPECT_CL(wait(launch(kernel)));
+    write(uses, 1);
+    wait(launch(kernel));
+    expect_violation("in no live allocation");
+  }
+}
+
+TEST_F(Coarse, MemoryThatIsFreedOrOfAnotherContextIsNoKernelArgument) {
+  void* freed = clSVMAlloc(context, 0, 4, 0);
+  clSVMFree(context, freed);
+  EXPECT_EQ(try_launch(make_kernel("increment", {freed})), CL_INVALID_KERNEL_ARGS);
   expect_violation("freed or foreign");
 
   cl_context other = clCreateContext(nullptr, 1, devices.data(), nullptr, nullptr, nullptr);

@@ -3,8 +3,6 @@
 #include "drivers/coarse/tests/fixture.hpp"
 
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
 #include <thread>
 
 namespace capstan::sim::test {
@@ -94,31 +92,13 @@ TEST_F(CoarseProcess, PlatformsCanBeEmptyBrokenOrWithoutSvm) {
   });
 }
 
-TEST_F(CoarseProcess, SpirvRunsOnRequestWithSpecializationConstants) {
-  std::ostringstream file;
-  file << std::ifstream(CAPSTAN_SPECIALIZED_SPIRV).rdbuf();
-  const std::string spirv = file.str();
+TEST_F(CoarseProcess, WithoutSpirvThereAreNoSubGroupsEither) {
   expect_exit(0, "", [&] {
-    start("CAPSTAN_SIM_SPIRV", "1");
+    start("CAPSTAN_SIM_SPIRV", "0");
     cl_int status = 0;
-    EXPECT_EQ(clCreateProgramWithIL(context, spirv.data(), 24, &status), nullptr);
-    EXPECT_EQ(status, CL_INVALID_VALUE);
-
-    cl_program program = own(clCreateProgramWithIL(context, spirv.data(), spirv.size(), nullptr));
-    const int value = 42;
-    const bool enabled = true;
-    EXPECT_EQ(clSetProgramSpecializationConstant(program, 9, sizeof value, &value), CL_INVALID_SPEC_ID);
-    EXPECT_EQ(clSetProgramSpecializationConstant(program, 1, 2, &value), CL_INVALID_VALUE);
-    EXPECT_CL(clSetProgramSpecializationConstant(program, 1, sizeof value, &value));
-    EXPECT_CL(clSetProgramSpecializationConstant(program, 2, sizeof enabled, &enabled));
-    EXPECT_CL(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
-    cl_kernel kernel = kernel_of(program, "store");
-    int* data = allocate();
-    EXPECT_CL(clSetKernelArgSVMPointer(kernel, 0, data));
-    EXPECT_EQ(clSetKernelArg(kernel, 1, 2, &value), CL_INVALID_ARG_SIZE);
-    EXPECT_CL(clSetKernelArg(kernel, 1, sizeof value, &value));
-    launch(kernel);
-    EXPECT_EQ(read(data), 84);
+    EXPECT_EQ(clCreateProgramWithIL(context, "code", 4, &status), nullptr);
+    EXPECT_EQ(status, CL_INVALID_OPERATION);
+    EXPECT_EQ(device_info<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS), 0U);
   });
 }
 

@@ -58,6 +58,28 @@ TEST_F(Coarse, ThreadsThatSetArgumentsOfOneKernelAtOnceAreCaught) {
   other.join();
 }
 
+TEST_F(Coarse, DevicesHaveTheirOwnUuidsAndBusAddresses) {
+  using Uuid = std::array<cl_uchar, CL_UUID_SIZE_KHR>;
+  EXPECT_NE(device_info<Uuid>(CL_DEVICE_UUID_KHR, 0), device_info<Uuid>(CL_DEVICE_UUID_KHR, 1));
+  EXPECT_NE(device_info<cl_device_pci_bus_info_khr>(CL_DEVICE_PCI_BUS_INFO_KHR, 0).pci_bus,
+            device_info<cl_device_pci_bus_info_khr>(CL_DEVICE_PCI_BUS_INFO_KHR, 1).pci_bus);
+}
+
+TEST_F(Coarse, EveryDeviceQueryOfTheCoreIsAnswered) {
+  // The gaps are reserved, or belong to extensions.
+  const std::array<std::pair<cl_device_info, cl_device_info>, 4> ranges{
+      {{CL_DEVICE_TYPE, CL_DEVICE_DOUBLE_FP_CONFIG},
+       {CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, CL_DEVICE_NUMERIC_VERSION},
+       {CL_DEVICE_EXTENSIONS_WITH_VERSION, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT},
+       {CL_DEVICE_OPENCL_C_FEATURES, CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED}}};
+  for (const auto& [first, last] : ranges) {
+    for (cl_device_info name = first; name <= last; ++name) {
+      std::size_t size = 0;
+      EXPECT_CL(clGetDeviceInfo(devices[0], name, 0, nullptr, &size)) << std::hex << name;
+    }
+  }
+}
+
 TEST_F(Coarse, AFailedBuildHasALog) {
   cl_program program = make_program("kernel void broken() { no_such_name = 1; }");
   EXPECT_EQ(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
@@ -108,12 +130,9 @@ TEST_F(Coarse, ABinaryForOneDeviceRunsAgainWithoutArgumentInfoUnlessItIsCorrupt)
   EXPECT_EQ(status, CL_INVALID_BINARY);
 }
 
-TEST_F(Coarse, BuffersAndSpirvAreRefused) {
+TEST_F(Coarse, BuffersAreRefused) {
   cl_int status = 0;
   EXPECT_EQ(clCreateBuffer(context, CL_MEM_READ_WRITE, 4, nullptr, &status), nullptr);
-  EXPECT_EQ(status, CL_INVALID_OPERATION);
-  status = 0;
-  EXPECT_EQ(clCreateProgramWithIL(context, "code", 4, &status), nullptr);
   EXPECT_EQ(status, CL_INVALID_OPERATION);
 }
 

@@ -2,8 +2,10 @@
 
 #include "drivers/common/posix.hpp"
 
+#include <CL/cl_ext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 #include <stdexcept>
@@ -11,17 +13,73 @@
 namespace capstan::sim::device {
 namespace {
 
-/// PoCL 3.1 takes no SPIR-V, but it does take the bitcode that SPIR-V translates to.
-std::string to_bitcode(const std::string& spirv) {
-  const File input = File::in_memory(spirv);
+/// Runs a tool, which knows its inputs as the files that are added to its arguments, and returns its output.
+std::string filter(std::vector<std::string> arguments, const std::vector<std::string>& inputs,
+                   const char* failure) {
   const File output = File::in_memory();
   const File log = File::in_memory();
-  if (!join(
-          spawn({"llvm-spirv-15", "-r", "--spirv-target-env=CL1.2", "/dev/stdin", "-o", "-"},
-                {{input.get(), STDIN_FILENO}, {output.get(), STDOUT_FILENO}, {log.get(), STDERR_FILENO}}))) {
-    throw std::runtime_error("the SPIR-V is not valid: " + log.contents());
+  std::vector<std::pair<int, int>> descriptors{{output.get(), STDOUT_FILENO}, {log.get(), STDERR_FILENO}};
+  std::vector<File> files;
+  for (const std::string& input : inputs) {
+    descriptors.emplace_back(files.emplace_back(File::in_memory(input)).get(), descriptors.back().second + 1);
+    arguments.push_back("/dev/fd/" + std::to_string(descriptors.back().second));
   }
+  if (!join(spawn(std::move(arguments), descriptors))) throw std::runtime_error(failure + log.contents());
   return output.contents();
+}
+
+/// PoCL 3.1 takes no SPIR-V, but it does take the bitcode that SPIR-V translates to.
+std::string to_bitcode(std::vector<std::string> modules) {
+  if (modules.size() > 1) {
+    constexpr std::size_t minor_version_byte = 5;  // The linker wants one version.
+    char newest = 0;
+    for (const std::string& module : modules) newest = std::max(newest, module[minor_version_byte]);
+    for (std::string& module : modules) module[minor_version_byte] = newest;
+    modules = {filter({"spirv-link", "--allow-partial-linkage", "--create-library", "-o", "-"}, modules,
+                      "the modules do not link: ")};
+  }
+  return filter({"llvm-spirv-15", "-r", "--spirv-target-env=CL1.2", "-o", "-"}, modules,
+                "the SPIR-V is not valid: ");
+}
+
+struct Attempt {
+  Owned<cl_program> program;
+  cl_int status;
+};
+
+Attempt build_one(Owned<cl_program> program, const std::string& options) {
+  const cl_int status = clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
+  return {std::move(program), status};
+}
+
+Attempt compile_and_link(const Runtime& runtime, const BuildRequest& request) {
+  std::vector<Owned<cl_program>> objects;
+  std::vector<cl_program> handles;
+  for (const std::string& module : request.units) {
+    cl_program object = handles.emplace_back(objects.emplace_back(runtime.from_spirv(module)).get());
+    const cl_int status =
+        clCompileProgram(object, 0, nullptr, request.options.c_str(), 0, nullptr, nullptr, nullptr, nullptr);
+    if (status != CL_SUCCESS) return {std::move(objects.back()), status};
+  }
+  cl_int status = CL_SUCCESS;
+  Owned<cl_program> program(
+      clLinkProgram(runtime.context(), 0, nullptr, nullptr, static_cast<cl_uint>(handles.size()),
+                    handles.data(), nullptr, nullptr, &status),
+      clReleaseProgram);
+  if (!program) check(status, "clLinkProgram");
+  return {std::move(program), status};
+}
+
+Attempt attempt(const Runtime& runtime, const BuildRequest& request) {
+  if (request.language == Language::opencl_c) {
+    return build_one(runtime.from_source(request.units.at(0)), "-cl-kernel-arg-info " + request.options);
+  }
+  if (runtime.executor() == Executor::pocl) {
+    return build_one(runtime.from_binary(to_bitcode(request.units)),
+                     "-x spir -spir-std=1.2 " + request.options);
+  }
+  if (request.units.size() == 1) return build_one(runtime.from_spirv(request.units[0]), request.options);
+  return compile_and_link(runtime, request);
 }
 
 /// The size of a built-in scalar or vector type, or 0 for any other name.
@@ -67,17 +125,33 @@ Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
   return parameter;
 }
 
-KernelSignature describe_kernel(const Pocl& pocl, cl_program program, const std::string& name) {
-  const auto kernel = Pocl::kernel(program, name);
+void describe_sub_groups(const Runtime& runtime, cl_kernel kernel, KernelSignature& signature) {
+  const std::size_t group = 1024;
+  const auto about = [&](cl_kernel_sub_group_info name) {
+    return static_cast<std::uint32_t>(
+        query<std::size_t>(clGetKernelSubGroupInfo, kernel, runtime.device(), name, sizeof group, &group));
+  };
+  signature.required_sub_group_size = about(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL);
+  // A kernel that knows nothing of its sub-group may be left scalar.
+  if (const auto size = about(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE); size > 1)
+    signature.sub_group_size = size;
+}
+
+/// The driver reads the attributes and parameters of SPIR-V itself.
+KernelSignature describe_kernel(const Runtime& runtime, cl_program program, const std::string& name,
+                                Language language = Language::opencl_c) {
+  const auto kernel = Runtime::kernel(program, name);
   const auto about_groups = [&](cl_kernel_work_group_info what, auto... output) {
-    return clGetKernelWorkGroupInfo(kernel.get(), pocl.device(), what, output...);
+    return clGetKernelWorkGroupInfo(kernel.get(), runtime.device(), what, output...);
   };
   KernelSignature signature;
   signature.name = name;
+  signature.local_bytes = query<cl_ulong>(about_groups, cl_kernel_work_group_info{CL_KERNEL_LOCAL_MEM_SIZE});
+  if (runtime.executor() == Executor::intel_cpu) describe_sub_groups(runtime, kernel.get(), signature);
+  if (language == Language::spirv) return signature;
   signature.attributes = query_text(clGetKernelInfo, kernel.get(), cl_kernel_info{CL_KERNEL_ATTRIBUTES});
   signature.required_group_size =
       query<Size3>(about_groups, cl_kernel_work_group_info{CL_KERNEL_COMPILE_WORK_GROUP_SIZE});
-  signature.local_bytes = query<cl_ulong>(about_groups, cl_kernel_work_group_info{CL_KERNEL_LOCAL_MEM_SIZE});
   const auto count = query<cl_uint>(clGetKernelInfo, kernel.get(), cl_kernel_info{CL_KERNEL_NUM_ARGS});
   for (cl_uint index = 0; index < count; ++index) {
     signature.parameters.push_back(describe_parameter(kernel.get(), index));
@@ -85,11 +159,12 @@ KernelSignature describe_kernel(const Pocl& pocl, cl_program program, const std:
   return signature;
 }
 
-Executable describe_program(const Pocl& pocl, cl_program program) {
+Executable describe_program(const Runtime& runtime, cl_program program, Language language) {
   Executable executable;
+  executable.executor = runtime.executor();
   std::istringstream names(query_text(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_KERNEL_NAMES}));
   for (std::string name; std::getline(names, name, ';');) {
-    executable.kernels.push_back(describe_kernel(pocl, program, name));
+    executable.kernels.push_back(describe_kernel(runtime, program, name, language));
   }
   executable.binary.resize(
       query<std::size_t>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARY_SIZES}));
@@ -100,12 +175,12 @@ Executable describe_program(const Pocl& pocl, cl_program program) {
   return executable;
 }
 
-/// PoCL does not know the sizes of structs and typedefs. So this builds the source again with an empty
+/// An executor does not tell the sizes of structs and typedefs. So this builds the source again with an empty
 /// kernel for each, whose required group size, which can be queried, is the size of the type.
-void measure_user_types(const Pocl& pocl, const BuildRequest& request, Executable& executable) {
+void measure_user_types(const Runtime& runtime, const BuildRequest& request, Executable& executable) {
   const auto probe_name = [](std::size_t index) { return "capstan_sim_sizeof_" + std::to_string(index); };
   std::vector<Parameter*> unknown;
-  std::string source = request.code + "\n";
+  std::string source = request.units.at(0) + "\n";
   for (KernelSignature& kernel : executable.kernels) {
     for (Parameter& parameter : kernel.parameters) {
       if (parameter.kind != ArgumentKind::value || parameter.size != 0) continue;
@@ -115,31 +190,27 @@ void measure_user_types(const Pocl& pocl, const BuildRequest& request, Executabl
     }
   }
   if (unknown.empty()) return;
-  const auto probe = pocl.from_source(source);
+  const auto probe = runtime.from_source(source);
   // A type that has no name at file scope cannot be measured; the sizes then stay unknown.
   if (clBuildProgram(probe.get(), 0, nullptr, request.options.c_str(), nullptr, nullptr) != CL_SUCCESS)
     return;
   for (std::size_t index = 0; index < unknown.size(); ++index) {
-    unknown[index]->size = describe_kernel(pocl, probe.get(), probe_name(index)).required_group_size[0];
+    unknown[index]->size = describe_kernel(runtime, probe.get(), probe_name(index)).required_group_size[0];
   }
 }
 
 }  // namespace
 
-BuildReply build(const Pocl& pocl, const BuildRequest& request) {
+BuildReply build(const Runtime& runtime, const BuildRequest& request) {
   BuildReply reply;
   try {
-    const bool spirv = request.language == Language::spirv;
-    const auto program = spirv ? pocl.from_binary(to_bitcode(request.code)) : pocl.from_source(request.code);
-    const std::string options =
-        (spirv ? "-x spir -spir-std=1.2 -cl-kernel-arg-info " : "-cl-kernel-arg-info ") + request.options;
-    const cl_int status = clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
-    reply.log = query_text(clGetProgramBuildInfo, program.get(), pocl.device(),
+    const auto [program, status] = attempt(runtime, request);
+    reply.log = query_text(clGetProgramBuildInfo, program.get(), runtime.device(),
                            cl_program_build_info{CL_PROGRAM_BUILD_LOG});
     if (status == CL_INVALID_BUILD_OPTIONS) reply.outcome = BuildReply::Outcome::bad_options;
     if (status != CL_SUCCESS) return reply;
-    reply.executable = describe_program(pocl, program.get());
-    if (!spirv) measure_user_types(pocl, request, reply.executable);
+    reply.executable = describe_program(runtime, program.get(), request.language);
+    if (request.language == Language::opencl_c) measure_user_types(runtime, request, reply.executable);
     reply.outcome = BuildReply::Outcome::built;
   } catch (const std::runtime_error& error) {
     reply.log += error.what();

@@ -3,9 +3,11 @@
 #include "drivers/common/posix.hpp"
 #include "drivers/common/wire.hpp"
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 
@@ -25,7 +27,11 @@ void protect(AddressRange range, int protection) {
 /// Whether the driver has opened pages beyond those of the last request.
 volatile std::sig_atomic_t pages_opened = 0;
 
+/// An executor may have several threads, and the driver hears of one fault at a time.
+std::atomic_flag reporting;
+
 void report_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
+  while (reporting.test_and_set()) sched_yield();
   const LaunchReply reply{LaunchReply::Outcome::faulted, info->si_addr};
   wire::send_frame(device_socket, {reinterpret_cast<const char*>(&reply), sizeof reply});
   AddressRange pages;
@@ -34,6 +40,7 @@ void report_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
     _exit(1);
   }
   pages_opened = 1;
+  reporting.clear();
 }
 
 /// Needed before every launch, because LLVM installs its own handler when it compiles.
@@ -42,11 +49,6 @@ void catch_faults() {
   action.sa_sigaction = report_fault;
   action.sa_flags = SA_SIGINFO;
   sigaction(SIGSEGV, &action, nullptr);
-  // The process has the signal mask of whichever of the client's threads started it.
-  sigset_t faults;
-  sigemptyset(&faults);
-  sigaddset(&faults, SIGSEGV);
-  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 }
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
@@ -60,6 +62,13 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
 }
 
 }  // namespace
+
+void unblock_faults() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+}
 
 void map_device_memory(AddressRange range) {
   check_system(mmap(start_of(range), range.size, PROT_NONE, MAP_SHARED | MAP_NORESERVE | MAP_FIXED_NOREPLACE,
@@ -79,17 +88,17 @@ LaunchReply Launcher::launch(const LaunchRequest& request) {
   }
   restrict_memory(request.accessible);
   catch_faults();
-  check(clEnqueueNDRangeKernel(pocl_.queue(), kernel, request.dimensions, request.offset.data(),
+  check(clEnqueueNDRangeKernel(runtime_.queue(), kernel, request.dimensions, request.offset.data(),
                                request.global.data(), request.local.data(), 0, nullptr, nullptr),
         "clEnqueueNDRangeKernel");
-  check(clFinish(pocl_.queue()), "clFinish");
+  check(clFinish(runtime_.queue()), "clFinish");
   std::fflush(stdout);
   return {LaunchReply::Outcome::done};
 }
 
 void Launcher::load(const LaunchRequest& request) {
   if (loaded_.size() == max_loaded_programs) loaded_.clear();
-  auto program = pocl_.from_binary(request.binary);
+  auto program = runtime_.from_binary(request.binary);
   check(clBuildProgram(program.get(), 0, nullptr, nullptr, nullptr, nullptr), "clBuildProgram");
   loaded_.emplace(request.executable, Loaded{std::move(program), {}});
 }
@@ -97,7 +106,7 @@ void Launcher::load(const LaunchRequest& request) {
 cl_kernel Launcher::find_kernel(const LaunchRequest& request) {
   auto& [program, kernels] = loaded_.at(request.executable);
   if (!kernels.contains(request.kernel)) {
-    kernels.emplace(request.kernel, Pocl::kernel(program.get(), request.kernel));
+    kernels.emplace(request.kernel, Runtime::kernel(program.get(), request.kernel));
   }
   return kernels.at(request.kernel).get();
 }

@@ -22,15 +22,16 @@ void exit_on_hangup() {
   _exit(EXIT_SUCCESS);
 }
 
-void serve(AddressRange memory) {
-  map_device_memory(memory);  // Before PoCL's libraries can take those addresses.
-  const Pocl pocl;
+void serve(AddressRange memory, Executor executor) {
+  map_device_memory(memory);  // Before the executor's libraries can take those addresses.
+  unblock_faults();
+  const Runtime runtime(executor);
   std::thread(exit_on_hangup).detach();
-  Launcher launcher(pocl, memory);
+  Launcher launcher(runtime, memory);
   while (const auto frame = wire::receive_frame(device_socket)) {
     std::string_view bytes = *frame;
     const std::string reply = wire::decode<Request>(bytes) == Request::build
-                                  ? wire::encode(build(pocl, wire::decode<BuildRequest>(bytes)))
+                                  ? wire::encode(build(runtime, wire::decode<BuildRequest>(bytes)))
                                   : wire::encode(launcher.launch(wire::decode<LaunchRequest>(bytes)));
     wire::send_frame(device_socket, reply);
   }
@@ -41,8 +42,9 @@ void serve(AddressRange memory) {
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 3) throw std::runtime_error("only a simulated driver can start this program");
-    capstan::sim::device::serve({std::stoul(argv[1]), std::stoul(argv[2])});
+    if (argc != 4) throw std::runtime_error("only a simulated driver can start this program");
+    capstan::sim::device::serve({std::stoul(argv[1]), std::stoul(argv[2])},
+                                static_cast<capstan::sim::Executor>(std::stoi(argv[3])));
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "capstan-sim: device process: %s\n", error.what());

@@ -29,9 +29,10 @@ endif()
 set(target capstan_sim_level_zero_tests)
 add_executable(${target}
   control_test.cpp events_test.cpp fixture.cpp introspection_test.cpp kernels_test.cpp lists_test.cpp
-  loader_test.cpp memory_test.cpp process_test.cpp)
+  loader_test.cpp memory_test.cpp modules_test.cpp process_test.cpp)
 capstan_target_defaults(${target})
 capstan_add_kernels(${target} FILES probes.cl unlinked.cl)
+add_shared_kernels(${target})
 # Nothing here is timed, and this way it builds in a fraction of the time.
 set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(${target} PRIVATE -O0)

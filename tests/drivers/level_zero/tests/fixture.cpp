@@ -125,8 +125,11 @@ int* LevelZero::allocate(ze_memory_type_t type, std::size_t count, std::size_t d
 
 ze_result_t LevelZero::try_module(std::span<const unsigned char> code, ze_module_format_t format,
                                   const ze_module_constants_t* constants, std::size_t device) {
-  const ze_module_desc_t description{
-      ZE_STRUCTURE_TYPE_MODULE_DESC, nullptr, format, code.size(), code.data(), nullptr, constants};
+  return try_module(
+      {ZE_STRUCTURE_TYPE_MODULE_DESC, nullptr, format, code.size(), code.data(), nullptr, constants}, device);
+}
+
+ze_result_t LevelZero::try_module(const ze_module_desc_t& description, std::size_t device) {
   const ze_result_t status = zeModuleCreate(context, devices[device], &description, &made.module, nullptr);
   return own(status, made.module, [handle = made.module] { return zeModuleDestroy(handle); });
 }

@@ -91,6 +91,7 @@ class LevelZero : public testing::Test {
 
   ze_result_t try_module(std::span<const unsigned char> code, ze_module_format_t format,
                          const ze_module_constants_t* constants = nullptr, std::size_t device = 0);
+  ze_result_t try_module(const ze_module_desc_t& description, std::size_t device = 0);
   static std::span<const unsigned char> probes_spirv();
   static std::span<const unsigned char> unlinked_spirv();
   ze_result_t try_kernel(ze_module_handle_t module, const char* name);

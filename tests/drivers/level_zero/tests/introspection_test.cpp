@@ -46,5 +46,13 @@ TEST_F(Introspection, AnEventTellsItsPoolAndThatItsContextAndFlags) {
   }
 }
 
+TEST_F(LevelZero, DevicesHaveTheirOwnBusAddresses) {
+  auto first = typed<ze_pci_ext_properties_t>(ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
+  auto second = first;
+  EXPECT_ZE(zeDevicePciGetPropertiesExt(devices[0], &first));
+  EXPECT_ZE(zeDevicePciGetPropertiesExt(devices[1], &second));
+  EXPECT_NE(first.address.bus, second.address.bus);
+}
+
 }  // namespace
 }  // namespace capstan::sim::test

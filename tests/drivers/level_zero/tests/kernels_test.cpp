@@ -44,6 +44,17 @@ TEST_F(Kernels, BadCodeAndBadNamesGetTheSpecificationsErrors) {
   EXPECT_EQ(try_kernel(made.module, "absent"), ZE_RESULT_ERROR_INVALID_KERNEL_NAME);
 }
 
+TEST_F(Kernels, AnUnknownPointerMayBePassedButNotUsed) {
+  static int ordinary = 0;
+  EXPECT_ZE(launch(list, make_kernel("store_if", &ordinary, 0)));
+  EXPECT_ZE(finish(list));
+  expect_no_violation();
+  Event done = make_event();
+  EXPECT_ZE(launch(list, with_arguments(made.kernel, &ordinary, 1), done));
+  EXPECT_EQ(wait(done), ZE_RESULT_ERROR_DEVICE_LOST);
+  expect_rule(3);
+}
+
 class Rule9 : public LevelZero {
  protected:
   ze_device_compute_properties_t limits() const {

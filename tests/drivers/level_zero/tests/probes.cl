@@ -5,6 +5,10 @@ kernel void store(global int* out, int value) { *out = value; }
 // The address is a number here, so that no driver can take it for an argument.
 kernel void store_through(ulong address, int value) { *(global int*)address = value; }
 
+kernel void store_if(global int* out, int value) {
+  if (value != 0) *out = value;
+}
+
 kernel void store_constant(global int* out) { *out = __spirv_SpecConstant(1, 7); }
 
 // log[0] counts the entries after it.

@@ -16,9 +16,12 @@
 #include <string>
 #include <vector>
 
+sycl::ext::oneapi::experimental::device_global<int> total;
+
 namespace {
 
 constexpr int count = 256;
+constexpr sycl::specialization_id<int> specialized(1);
 
 void require(bool holds, const std::string& what) {
   if (!holds) throw std::runtime_error("it is not true that " + what);
@@ -129,6 +132,39 @@ void profiling(const sycl::device& device) {
   require_each(data.get(), "a profiled kernel has a duration", [](int i) { return 2 + i; });
 }
 
+template <int Width>
+void group_functions(const sycl::device& device) {
+  constexpr int group = 64;
+  sycl::queue queue(device, sycl::property::queue::in_order());
+  const auto shared = allocate(queue, sycl::usm::alloc::shared);
+  queue.parallel_for(sycl::nd_range<1>(count, group),
+                     [data = shared.get()](sycl::nd_item<1> item) [[sycl::reqd_sub_group_size(Width)]] {
+                       const int i = static_cast<int>(item.get_global_id(0));
+                       data[i] = sycl::group_broadcast(item.get_sub_group(), i) +
+                                 sycl::inclusive_scan_over_group(item.get_group(), 1, sycl::plus<>());
+                     });
+  queue.wait_and_throw();
+  require_each(shared.get(), "groups and sub-groups work together",
+               [](int i) { return i / Width * Width + i % group + 1; });
+}
+
+void constants_and_variables(const sycl::device& device) {
+  sycl::queue queue(device, sycl::property::queue::in_order());
+  int value = 5;
+  queue.copy(&value, total).wait_and_throw();
+  for (const int addend : {2, 2}) {
+    queue.submit([&](sycl::handler& handler) {
+      handler.set_specialization_constant<specialized>(addend);
+      handler.parallel_for(sycl::nd_range<1>(count, 16), [](sycl::nd_item<1>, sycl::kernel_handler kernel) {
+        sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>(total.get()) +=
+            kernel.get_specialization_constant<specialized>();
+      });
+    });
+  }
+  queue.copy(total, &value).wait_and_throw();
+  require(value == 5 + 4 * count, "a device global adds up a constant: it is " + std::to_string(value));
+}
+
 /// The device, which must be the simulated one, seen through `adapter` and no other.
 sycl::device find_device(const std::string& adapter) {
   sycl::device device(sycl::gpu_selector_v);
@@ -151,9 +187,11 @@ int main(int argc, char** argv) try {
   out_of_order_queue(device);
   buffers(device);
   profiling(device);
+  group_functions<8>(device);
+  constants_and_variables(device);
 
   const auto launches = control->calls("zeCommandListAppendLaunchKernel");
-  require(launches >= 12, "the simulated driver got our 12 launches: it got " + std::to_string(launches));
+  require(launches >= 15, "the simulated driver got our 15 launches: it got " + std::to_string(launches));
 } catch (const std::exception& error) {
   std::cerr << "failed: " << error.what() << '\n';
   return 1;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "drivers/common/protocol.hpp"
+
 #include <CL/cl.h>
 
 #include <memory>
@@ -41,20 +43,24 @@ std::string query_text(Query function, Arguments... arguments) {
   return text;
 }
 
-/// The system's PoCL, set up to run kernels on one thread.
-class Pocl {
+/// An executor, set up to run kernels on one thread.
+class Runtime {
  public:
   /// Changes the environment, so it must come before any other thread.
-  Pocl();
+  explicit Runtime(Executor executor);
 
   Owned<cl_program> from_source(const std::string& source) const;
   Owned<cl_program> from_binary(std::string_view binary) const;
+  Owned<cl_program> from_spirv(std::string_view spirv) const;
   static Owned<cl_kernel> kernel(cl_program program, const std::string& name);
 
+  Executor executor() const { return executor_; }
+  cl_context context() const { return context_.get(); }
   cl_device_id device() const { return device_; }
   cl_command_queue queue() const { return queue_.get(); }
 
  private:
+  Executor executor_;
   cl_device_id device_;
   Owned<cl_context> context_;
   Owned<cl_command_queue> queue_;
