@@ -14,6 +14,7 @@ add_library(capstan_command_rest STATIC
   support/output.cpp
   support/process.cpp
   support/supervisor.cpp
+  sycl.cpp
   trace/files.cpp
   trace/trace.cpp)
 foreach(target capstan_command capstan_command_rest)
@@ -37,7 +38,9 @@ endfunction()
 
 install_relocatable(capstan_command "${CMAKE_INSTALL_BINDIR}")
 file(RELATIVE_PATH to_libexec "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}/capstan")
-target_compile_definitions(capstan_command_rest PRIVATE CAPSTAN_TO_LIBEXEC="${to_libexec}")
+file(RELATIVE_PATH to_libdir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+target_compile_definitions(capstan_command_rest PRIVATE
+  CAPSTAN_TO_LIBEXEC="${to_libexec}" CAPSTAN_TO_LIBDIR="${to_libdir}")
 
 # The programs that the command runs. The build tree gets a libexec of links, which does not force them to be built.
 set(libexec $<TARGET_FILE_DIR:capstan_command>/../libexec/capstan)

@@ -43,9 +43,15 @@ struct TraceOptions {
   bool json = false;
 };
 
+struct SyclOptions {
+  std::string device;
+  std::vector<std::string> program;
+};
+
 int info(const InfoOptions& options);
 int check(const CheckOptions& options);
 int bench(const BenchOptions& options);
 int trace(const TraceOptions& options);
+int sycl(const SyclOptions& options);
 
 }  // namespace capstan::tool

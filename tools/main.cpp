@@ -91,11 +91,23 @@ CLI::App* add_trace(CLI::App& app, TraceOptions& options) {
   return command;
 }
 
+CLI::App* add_sycl(CLI::App& app, SyclOptions& options) {
+  CLI::App* command = app.add_subcommand("sycl", "Run a SYCL program that DPC++ built, on Capstan");
+  add_device_option(*command, options.device);
+  command->footer(
+      "The program and its arguments follow --, as in: capstan sycl -- sycl-ls\n"
+      "Exit status: the program's; 4 if the adapter is not built, 126 if the program cannot run, 127 if it "
+      "is "
+      "not found.");
+  return command;
+}
+
 int dispatch(int argc, char** argv) {
   InfoOptions info_options;
   CheckOptions check_options;
   BenchOptions bench_options;
   TraceOptions trace_options;
+  SyclOptions sycl_options;
 
   CLI::App app{"Inspects, tests, measures and traces the devices that Capstan runs on.", "capstan"};
   app.footer("Exit status: 0 success, 1 a failure, 2 bad usage, 3 no device, 4 a part is not installed.");
@@ -105,11 +117,12 @@ int dispatch(int argc, char** argv) {
   const CLI::App* wants_check = add_check(app, check_options);
   const CLI::App* wants_bench = add_bench(app, bench_options);
   const CLI::App* wants_trace = add_trace(app, trace_options);
+  const CLI::App* wants_sycl = add_sycl(app, sycl_options);
 
   // The parser never sees the program's arguments, since it would split one that looks like a list.
   char** const end = argv + argc;
   char** const dashes = std::find(argv, end, std::string_view{"--"});
-  if (dashes != end) trace_options.program.assign(dashes + 1, end);
+  if (dashes != end) trace_options.program = sycl_options.program = {dashes + 1, end};
   try {
     app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::Success& request) {
@@ -119,7 +132,8 @@ int dispatch(int argc, char** argv) {
   }
 
   if (*wants_trace) return trace(trace_options);
-  if (dashes != end) throw Failure{status::usage, "only 'capstan trace' takes a program after --"};
+  if (*wants_sycl) return sycl(sycl_options);
+  if (dashes != end) throw Failure{status::usage, "only 'trace' and 'sycl' take a program after --"};
   if (*wants_info) return info(info_options);
   if (*wants_check) return check(check_options);
   if (*wants_bench) return bench(bench_options);

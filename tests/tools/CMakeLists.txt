@@ -4,7 +4,7 @@ endif()
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_executable(stand_in_suite stand_in_suite.cpp)
-add_executable(command_test bench_test.cpp check_test.cpp info_test.cpp trace_test.cpp)
+add_executable(command_test bench_test.cpp check_test.cpp info_test.cpp sycl_test.cpp trace_test.cpp)
 foreach(target stand_in_suite command_test)
   capstan_target_defaults(${target})
   target_compile_options(${target} PRIVATE -O0)

@@ -14,22 +14,32 @@
 namespace capstan::tool {
 namespace {
 
-/// Turns a forked child into the command. Returns, with `errno` set, only if that fails.
-void become(Command command, const Attachment& attachment, const sigset_t& mask, pid_t parent) {
-  if (attachment.isolated) {
-    if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return;
-    const Descriptor nothing{open("/dev/null", O_RDONLY)};
-    if (dup2(nothing.get(), STDIN_FILENO) < 0) return;
-  }
-  if (dup2(attachment.out, STDOUT_FILENO) < 0 || dup2(attachment.err, STDERR_FILENO) < 0) return;
+/// Turns this process into the command. Returns, with `errno` set, only if that fails.
+void execute(Command command) {
   for (const auto& [name, value] : command.environment) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread
     if ((value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str())) != 0) return;
   }
   std::vector<char*> arguments(command.arguments.size() + 1);
   for (std::size_t i = 0; i < command.arguments.size(); ++i) arguments[i] = command.arguments[i].data();
-  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
   execvp(command.arguments.front().c_str(), arguments.data());
+}
+
+/// The same for a forked child.
+void become(const Command& command, const Attachment& attachment, const sigset_t& mask, pid_t parent) {
+  if (attachment.isolated) {
+    if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return;
+    const Descriptor nothing{open("/dev/null", O_RDONLY)};
+    if (dup2(nothing.get(), STDIN_FILENO) < 0) return;
+  }
+  if (dup2(attachment.out, STDOUT_FILENO) < 0 || dup2(attachment.err, STDERR_FILENO) < 0) return;
+  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+  execute(command);
+}
+
+[[noreturn]] void throw_cannot_run(const Command& command, int code) {
+  throw Failure{code == ENOENT ? status::not_found : status::cannot_run,
+                "cannot run '" + command.arguments.front() + "': " + std::generic_category().message(code)};
 }
 
 }  // namespace
@@ -80,8 +90,12 @@ pid_t spawn(const Command& command, const Attachment& attachment, const HeldSign
   int code = 0;
   if (read(errors.reader.get(), &code, sizeof code) <= 0) return child;
   waitpid(child, nullptr, 0);
-  throw Failure{code == ENOENT ? status::not_found : status::cannot_run,
-                "cannot run '" + command.arguments.front() + "': " + std::generic_category().message(code)};
+  throw_cannot_run(command, code);
+}
+
+void replace_with(const Command& command) {
+  execute(command);
+  throw_cannot_run(command, errno);
 }
 
 int run_in_foreground(const Command& command, const Attachment& attachment) {

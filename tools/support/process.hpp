@@ -76,6 +76,9 @@ struct Attachment {
 /// Starts a child. Throws a `Failure` with `status::not_found` or `status::cannot_run`.
 pid_t spawn(const Command& command, const Attachment& attachment, const HeldSignals& signals);
 
+/// Runs the command in place of this process. Throws as `spawn` does.
+[[noreturn]] void replace_with(const Command& command);
+
 /// Runs a child on the command's terminal, passes signals on to it, and gives its status as `waitpid` does.
 int run_in_foreground(const Command& command, const Attachment& attachment);
 
