@@ -1,6 +1,6 @@
 add_library(capstan_sim_coarse SHARED
-  build.cpp context.cpp device.cpp entry.cpp event.cpp icd.cpp kernel.cpp launch.cpp object.cpp platform.cpp
-  program.cpp queue.cpp scheduler.cpp svm.cpp unsupported.cpp)
+  buffer.cpp build.cpp context.cpp device.cpp entry.cpp event.cpp icd.cpp kernel.cpp launch.cpp object.cpp
+  platform.cpp program.cpp queue.cpp scheduler.cpp svm.cpp unsupported.cpp)
 capstan_target_defaults(capstan_sim_coarse)
 target_compile_definitions(capstan_sim_coarse PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_include_directories(capstan_sim_coarse SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})

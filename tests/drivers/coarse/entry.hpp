@@ -88,6 +88,7 @@ void add_context_calls(cl_icd_dispatch& table);
 void add_queue_calls(cl_icd_dispatch& table);
 void add_event_calls(cl_icd_dispatch& table);
 void add_svm_calls(cl_icd_dispatch& table);
+void add_buffer_calls(cl_icd_dispatch& table);
 void add_program_calls(cl_icd_dispatch& table);
 void add_build_calls(cl_icd_dispatch& table);
 void add_kernel_calls(cl_icd_dispatch& table);

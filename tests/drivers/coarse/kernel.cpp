@@ -78,7 +78,7 @@ void set_argument(cl_kernel handle, cl_uint index, std::size_t size, const void*
     require(size > 0, CL_INVALID_ARG_SIZE);
     argument.local_bytes = size;
   } else {
-    // This call takes a buffer, and there are none: only null will do.
+    // This call takes a buffer, and kernels take none: only null will do.
     require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
     require(value == nullptr || std::memcmp(value, static_cast<const void*>(&argument.pointer), size) == 0,
             CL_INVALID_MEM_OBJECT);

@@ -34,7 +34,6 @@ void add_unsupported_calls(cl_icd_dispatch& table) {
   slots.fill([] { return refuse("an unknown call"); });
   table = std::bit_cast<cl_icd_dispatch>(slots);
 
-  CAPSTAN_SIM_REFUSE(clCreateBuffer);
   CAPSTAN_SIM_REFUSE(clCreateBufferWithProperties);
   CAPSTAN_SIM_REFUSE(clCreateEventFromEGLSyncKHR);
   CAPSTAN_SIM_REFUSE(clCreateEventFromGLsyncKHR);
@@ -58,27 +57,22 @@ void add_unsupported_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_REFUSE(clEnqueueAcquireGLObjects);
   CAPSTAN_SIM_REFUSE(clEnqueueBarrier);
   CAPSTAN_SIM_REFUSE(clEnqueueCopyBuffer);
-  CAPSTAN_SIM_REFUSE(clEnqueueCopyBufferRect);
   CAPSTAN_SIM_REFUSE(clEnqueueCopyBufferToImage);
   CAPSTAN_SIM_REFUSE(clEnqueueCopyImage);
   CAPSTAN_SIM_REFUSE(clEnqueueCopyImageToBuffer);
   CAPSTAN_SIM_REFUSE(clEnqueueFillBuffer);
   CAPSTAN_SIM_REFUSE(clEnqueueFillImage);
-  CAPSTAN_SIM_REFUSE(clEnqueueMapBuffer);
   CAPSTAN_SIM_REFUSE(clEnqueueMapImage);
   CAPSTAN_SIM_REFUSE(clEnqueueMarker);
   CAPSTAN_SIM_REFUSE(clEnqueueMigrateMemObjects);
   CAPSTAN_SIM_REFUSE(clEnqueueNativeKernel);
   CAPSTAN_SIM_REFUSE(clEnqueueReadBuffer);
-  CAPSTAN_SIM_REFUSE(clEnqueueReadBufferRect);
   CAPSTAN_SIM_REFUSE(clEnqueueReadImage);
   CAPSTAN_SIM_REFUSE(clEnqueueReleaseEGLObjectsKHR);
   CAPSTAN_SIM_REFUSE(clEnqueueReleaseGLObjects);
   CAPSTAN_SIM_REFUSE(clEnqueueTask);
-  CAPSTAN_SIM_REFUSE(clEnqueueUnmapMemObject);
   CAPSTAN_SIM_REFUSE(clEnqueueWaitForEvents);
   CAPSTAN_SIM_REFUSE(clEnqueueWriteBuffer);
-  CAPSTAN_SIM_REFUSE(clEnqueueWriteBufferRect);
   CAPSTAN_SIM_REFUSE(clEnqueueWriteImage);
   CAPSTAN_SIM_REFUSE(clGetDeviceAndHostTimer);
   CAPSTAN_SIM_REFUSE(clGetGLContextInfoKHR);
@@ -92,10 +86,8 @@ void add_unsupported_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_REFUSE(clGetSamplerInfo);
   CAPSTAN_SIM_REFUSE(clGetSupportedImageFormats);
   CAPSTAN_SIM_REFUSE(clReleaseDeviceEXT);
-  CAPSTAN_SIM_REFUSE(clReleaseMemObject);
   CAPSTAN_SIM_REFUSE(clReleaseSampler);
   CAPSTAN_SIM_REFUSE(clRetainDeviceEXT);
-  CAPSTAN_SIM_REFUSE(clRetainMemObject);
   CAPSTAN_SIM_REFUSE(clRetainSampler);
   CAPSTAN_SIM_REFUSE(clSetCommandQueueProperty);
   CAPSTAN_SIM_REFUSE(clSetDefaultDeviceCommandQueue);

@@ -22,7 +22,8 @@ void Memory::free(const void* pointer, const void* owner, bool forgiving) {
   bytes_ -= range.size;
   if (forgiving) return;
   if (allocation.use_count() > 1) {
-    throw Violation("freed {} that an unfinished command uses or declared", describe(range));
+    throw Violation("freed {} that an unfinished command uses or declared, or that a buffer lies over",
+                    describe(range));
   }
   if (allocation->mapped()) throw Violation("freed {} while mapped", describe(range));
 }

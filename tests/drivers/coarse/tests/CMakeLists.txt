@@ -10,8 +10,8 @@ add_custom_command(OUTPUT ${spirv}
   VERBATIM)
 
 add_executable(capstan_sim_coarse_tests
-  control_test.cpp fixture.cpp memory_test.cpp ordering_test.cpp process_test.cpp program_test.cpp
-  spirv_test.cpp ${spirv})
+  buffer_test.cpp control_test.cpp fixture.cpp memory_test.cpp ordering_test.cpp process_test.cpp
+  program_test.cpp spirv_test.cpp ${spirv})
 capstan_target_defaults(capstan_sim_coarse_tests)
 add_shared_kernels(capstan_sim_coarse_tests)
 # Nothing here is timed, and this way it builds in a fraction of the time.

@@ -130,11 +130,5 @@ TEST_F(Coarse, ABinaryForOneDeviceRunsAgainWithoutArgumentInfoUnlessItIsCorrupt)
   EXPECT_EQ(status, CL_INVALID_BINARY);
 }
 
-TEST_F(Coarse, BuffersAreRefused) {
-  cl_int status = 0;
-  EXPECT_EQ(clCreateBuffer(context, CL_MEM_READ_WRITE, 4, nullptr, &status), nullptr);
-  EXPECT_EQ(status, CL_INVALID_OPERATION);
-}
-
 }  // namespace
 }  // namespace capstan::sim::test

@@ -93,6 +93,16 @@ TEST_F(CoarseSpirv, LinkedModulesHaveTheirOwnConstantsAndEachDeviceItsOwnVariabl
   EXPECT_EQ(run(kernel), 1130);
 }
 
+TEST_F(CoarseSpirv, ModulesLinkWithOneThatUsesSubGroups) {
+  if (device_info<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS) == 0) GTEST_SKIP() << "needs Intel's CPU driver";
+  cl_program lanes = load(kernels::lanes.spirv);
+  EXPECT_CL(clCompileProgram(lanes, 0, nullptr, nullptr, 0, nullptr, nullptr, nullptr, nullptr));
+  cl_program program =
+      link({compile(kernels::counter.spirv, 10), compile(kernels::tally.spirv, 1000), lanes});
+  EXPECT_EQ(run(kernel_of(program, "count")), 1130);
+  EXPECT_EQ(run(kernel_of(program, "narrow"), 8), 8);
+}
+
 TEST_F(CoarseSpirv, AFailedLinkNamesWhatIsMissing) {
   cl_program object = compile(kernels::counter.spirv, 1);
   EXPECT_NE(log_of(link({object}, nullptr, CL_LINK_PROGRAM_FAILURE)).find("add_steps"), std::string::npos);
