@@ -26,6 +26,7 @@ find_package(spdlog REQUIRED)
 
 add_subdirectory(src)
 include(cmake/install.cmake)
+include(cmake/sycl_programs.cmake)
 
 if(CAPSTAN_BUILD_EXAMPLES)
   add_subdirectory(examples)

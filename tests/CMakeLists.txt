@@ -8,6 +8,7 @@ add_subdirectory(conformance)
 add_subdirectory(interop)
 add_subdirectory(examples)
 add_subdirectory(package)
+add_subdirectory(sycl)
 add_subdirectory(tools)
 
 # Each side of a benchmark checks its own results. Nothing here looks at the times.

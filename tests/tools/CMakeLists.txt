@@ -39,4 +39,10 @@ if(NOT CAPSTAN_SANITIZE)
     capstan_add_driver_test(NAME command_installed_bench DRIVERS pocl FIXTURE package_shared
       COMMAND "${installed}" bench --list)
   endif()
+  if(CAPSTAN_WITH_SYCL)
+    cmake_path(REPLACE_FILENAME CAPSTAN_SYCL_COMPILER sycl-ls OUTPUT_VARIABLE sycl_ls)
+    capstan_add_driver_test(NAME command_installed_sycl DRIVERS pocl7 FIXTURE package_shared
+      COMMAND "${installed}" sycl -- "${sycl_ls}")
+    set_tests_properties(command_installed_sycl.pocl7 PROPERTIES PASS_REGULAR_EXPRESSION "opencl:cpu. Capstan")
+  endif()
 endif()

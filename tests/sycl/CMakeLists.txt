@@ -1,0 +1,43 @@
+if(CAPSTAN_SANITIZE)
+  return()
+elseif(NOT CAPSTAN_WITH_SYCL)
+  add_test(NAME sycl COMMAND sh -c "echo 'there is no DPC++; run scripts/setup --all' >&2; exit 77")
+  set_tests_properties(sycl PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+set(program ${CMAKE_CURRENT_BINARY_DIR}/sycl_test)
+file(GLOB topics RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.sycl.cpp)
+# An image for each kernel keeps one that a driver cannot build from the others. Rounded ranges would double them.
+capstan_add_sycl_program(capstan_sycl_test OUTPUT ${program} SOURCES ${topics}
+  OPTIONS -O1 -Xarch_host -O0 -fsycl-device-code-split=per_kernel -fsycl-range-rounding=disable
+          $<TARGET_LINKER_FILE:GTest::gtest> -lOpenCL)
+add_dependencies(capstan_sycl_test ur_adapter_capstan)
+
+# add_sycl_test(NAME ADAPTER_NAME ADAPTER_FILE LAYERS FILTER DRIVER...)
+function(add_sycl_test name adapter file layers filter)
+  capstan_add_driver_test(NAME ${name} DRIVERS ${ARGN} COMMAND ${program} ${adapter} --gtest_filter=${filter}
+    ENVIRONMENT "UR_ADAPTERS_FORCE_LOAD=${file}" SYCL_DEVICE_ALLOWLIST= UR_ENABLE_LAYERS=${layers}
+                UR_LOG_VALIDATION=level:error UR_LOG_CAPSTAN=level:error)
+  foreach(driver IN LISTS ARGN)
+    # The layer only logs leaks and dead handles. It takes a null for one too, even where null is allowed, and
+    # prints that as 0.
+    if(TEST ${name}.${driver})
+      set_tests_properties(${name}.${driver} PROPERTIES FAIL_REGULAR_EXPRESSION "<VALIDATION>[^\n]*andle 0x")
+    endif()
+  endforeach()
+  # Two devices, and one compilation of a kernel for all sizes of group.
+  set_property(TEST ${name}.pocl7 APPEND PROPERTY ENVIRONMENT
+    "POCL_DEVICES=cpu cpu" POCL_WORK_GROUP_SPECIALIZATION=0)
+endfunction()
+
+# Under any adapter, the layer's counts go wrong for sub-buffers, linked programs and imported objects.
+set(miscounted Buffers.SubBuffers*:KernelBundles.ACompiledAndLinked*:*Handles.*)
+
+function(add_sycl_tests name adapter file)
+  add_sycl_test(${name} ${adapter} ${file} UR_LAYER_FULL_VALIDATION -${miscounted} ${ARGN})
+  add_sycl_test(${name}_uncounted ${adapter} ${file} UR_LAYER_PARAMETER_VALIDATION ${miscounted} ${ARGN})
+endfunction()
+
+add_sycl_tests(sycl capstan $<TARGET_FILE:ur_adapter_capstan> pocl7 intel-cpu coarse level-zero)
+add_sycl_tests(sycl_stock stock ${CAPSTAN_STOCK_UR_ADAPTER} pocl7 intel-cpu)
