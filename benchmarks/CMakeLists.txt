@@ -45,3 +45,7 @@ endif()
 add_executable(capstan_benchmarks main.cpp)
 capstan_target_defaults(capstan_benchmarks)
 target_link_libraries(capstan_benchmarks PRIVATE capstan_benchmark_cases CLI11::CLI11)
+
+if(CAPSTAN_WITH_SYCL)
+  add_subdirectory(sycl)
+endif()

@@ -10,6 +10,9 @@ std::vector<Case> make_cases(const Device& device, const CaseOptions& options) {
   add_pool_cases(cases, device, options);
   add_peer_cases(cases, device, options);
   add_trace_cases(cases, device, options);
+#ifdef CAPSTAN_STOCK_UR_ADAPTER
+  add_sycl_cases(cases, device, options);
+#endif
   if (options.small) {
     for (Case& each : cases) {
       each.target.reset();

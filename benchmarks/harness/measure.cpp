@@ -15,19 +15,11 @@ constexpr std::size_t fewest_pairs = 6;
 
 constexpr std::size_t smallest_batch = 4;
 
-Seconds time_batch(Side& side, std::size_t operations) {
-  // The side that ran last has the device and the caches. Taking them over is no part of the operation.
-  side.run(1);
-  const auto start = Clock::now();
-  side.run(operations);
-  return Clock::now() - start;
-}
-
 std::size_t choose_batch(Side& subject, Side& baseline, Seconds wanted) {
   // The best of three, or one interruption would leave the batches short for the whole case.
   const auto is_long_enough = [&](Side& side, std::size_t operations) {
     for (int attempt = 0; attempt < 3; ++attempt) {
-      if (time_batch(side, operations) < wanted) return false;
+      if (side.time(operations) < wanted) return false;
     }
     return true;
   };
@@ -57,7 +49,7 @@ Measurement measure(const Case& benchmark, const Effort& effort) {
   const std::size_t batch =
       benchmark.batch ? *benchmark.batch : choose_batch(*subject, *baseline, effort.batch);
   const auto time_operation = [&](Side& side) {
-    return time_batch(side, batch).count() / static_cast<double>(batch);
+    return side.time(batch).count() / static_cast<double>(batch);
   };
 
   // A full batch each lets free lists and driver queues grow to their working size.

@@ -2,12 +2,9 @@
 
 #include "harness/case.hpp"
 
-#include <chrono>
 #include <cstddef>
 
 namespace capstan::bench {
-
-using Seconds = std::chrono::duration<double>;
 
 /// How long to measure one case.
 struct Effort {

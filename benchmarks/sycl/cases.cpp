@@ -1,0 +1,91 @@
+#include "cases/groups.hpp"
+#include "sycl/process.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <string_view>
+
+namespace capstan::bench {
+namespace {
+
+/// Stands for a side of the SYCL program.
+class SyclSide final : public Side {
+ public:
+  SyclSide(std::shared_ptr<SyclProcess> process, std::string_view name, std::size_t size)
+      : process_{std::move(process)} {
+    sycl_channel::Request make{Verb::make, size};
+    name.copy(make.side, sizeof make.side - 1);
+    process_->ask(make);
+  }
+
+  ~SyclSide() override { process_->drop_side(); }
+
+  void run(std::size_t operations) override { time(operations); }
+  Seconds time(std::size_t operations) override {
+    return Seconds{process_->ask({Verb::time, operations}).seconds};
+  }
+  void verify() override { process_->ask({Verb::verify}); }
+
+ private:
+  using Verb = sycl_channel::Request::Verb;
+
+  std::shared_ptr<SyclProcess> process_;
+};
+
+std::function<SidePtr()> side_in(const std::shared_ptr<SyclProcess>& process, std::string_view name,
+                                 std::size_t size) {
+  return [=] { return std::make_unique<SyclSide>(process, name, size); };
+}
+
+bool suits_both_adapters(const Device& device) {
+  const DeviceCapabilities& can = device.capabilities();
+  return device.properties().backend == Backend::opencl && can.spirv && can.memory_model == MemoryModel::usm;
+}
+
+}  // namespace
+
+void add_sycl_cases(std::vector<Case>& cases, const Device& device, const CaseOptions& options) {
+  if (!suits_both_adapters(device)) return;
+  const auto ours = std::make_shared<SyclProcess>(device, Adapter::capstan);
+  const auto stock = std::make_shared<SyclProcess>(device, Adapter::stock);
+  const auto add = [&](const std::string& name, const std::string& what, std::string_view side,
+                       std::size_t size, double target) {
+    cases.push_back({"sycl/" + name, what + ", against the stock adapter", side_in(ours, side, size),
+                     side_in(stock, side, size), target});
+  };
+  const std::size_t live = options.small ? 20 : 2000;
+  const std::size_t mebibytes = options.small ? 1 : 64;
+  const std::string with_live = fmt::format(" with {} live allocations", live);
+
+  if (!options.small) {
+    cases.push_back({"sycl/control", "a launch in two processes with the stock adapter, to show the noise",
+                     side_in(std::make_shared<SyclProcess>(device, Adapter::stock), "launch", 0),
+                     side_in(stock, "launch", 0)});
+  }
+  add("launch/plain", "launch on an in-order queue", "launch", 0, 1.0);
+  add("launch/live", "launch" + with_live, "launch", live, 1.0);
+  add("launch/no_event", "launch that asks for no event", "launch_without_event", 0, 1.0);
+  add("launch/unordered", "launch on an out-of-order queue", "launch_unordered", 0, 1.0);
+  add("launch/chained", "launch behind the last one's event, on an out-of-order queue", "launch_chained", 0,
+      1.0);
+  add("wait/plain", "launch + wait for the queue", "launch_and_wait", 0, 1.0);
+  add("wait/live", "launch + wait" + with_live, "launch_and_wait", live, 1.0);
+  add("wait/event", "launch + wait for its event", "launch_and_wait_for_event", 0, 1.0);
+  add("malloc/small", "`malloc_device` + `free` of 4 KiB", "malloc", 4096, 0.5);
+  add("malloc/large", fmt::format("`malloc_device` + `free` of {} MiB", mebibytes), "malloc", mebibytes << 20,
+      0.5);
+  add("copy/small", "`memcpy` of 64 bytes to the device", "copy", 64, 1.05);
+  add("copy/large", fmt::format("`memcpy` of {} MiB to the device", mebibytes), "copy", mebibytes << 20,
+      1.05);
+  add("copy/read", "`memcpy` of 64 bytes from the device + wait", "read", 64, 1.05);
+  add("fill/small", "`fill` of 4 KiB", "fill", 4096, 1.05);
+  add("fill/large", fmt::format("`fill` of {} MiB", mebibytes), "fill", mebibytes << 20, 1.05);
+  add("buffer/launch", "launch on a buffer", "buffer_launch", 4096, 1.05);
+  add("buffer/read", "launch on a buffer of 4 KiB + host accessor", "buffer_read", 4096, 1.05);
+  add("buffer/lifetime", "buffer over 4 KiB of the host's memory, one launch and write-back",
+      "buffer_lifetime", 4096, 1.05);
+  add("host_task", "launch + host task", "host_task", 0, 1.05);
+}
+
+}  // namespace capstan::bench
