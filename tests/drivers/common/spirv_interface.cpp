@@ -60,6 +60,14 @@ void read_kernels(const SpirvModule& module, SpirvInterface& interface) {
   for (const auto& [id, kernel] : kernels) interface.kernels[kernel.name] = kernel;
 }
 
+/// Clang leaves HIP's calls to OpenCL's built-in functions as imports, with the mangled names of functions in
+/// no namespace. Only the executor can tell those from a program's own.
+bool may_be_built_in(const std::string& name) {
+  const bool mangled = name.starts_with("_Z") && name[2] >= '1' && name[2] <= '9';
+  return mangled || name == "printf" || name.starts_with("llvm.") ||
+         name.find("__spirv_") != std::string::npos;
+}
+
 void read_linkage(const SpirvModule& module, SpirvInterface& interface) {
   std::map<std::uint32_t, std::string> imported;
   std::set<std::uint32_t> built_in;
@@ -75,9 +83,7 @@ void read_linkage(const SpirvModule& module, SpirvInterface& interface) {
     }
   }
   for (const auto& [id, name] : imported) {
-    const bool provided =
-        built_in.contains(id) || name.starts_with("llvm.") || name.find("__spirv_") != std::string::npos;
-    if (!provided) interface.imports.insert(name);
+    if (!built_in.contains(id) && !may_be_built_in(name)) interface.imports.insert(name);
   }
 }
 

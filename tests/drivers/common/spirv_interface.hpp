@@ -14,7 +14,7 @@ namespace capstan::sim {
 struct SpirvInterface {
   explicit SpirvInterface(std::span<const SpirvModule> modules);
 
-  std::set<std::string> imports;  ///< Less the exports, and what every driver provides.
+  std::set<std::string> imports;  ///< Less the exports, and what a driver may provide.
   std::set<std::string> exports;
   std::map<std::string, KernelSignature> kernels;  ///< Less what only a build finds out.
 };
