@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include <map>
+
 namespace capstan::core {
 namespace {
 
@@ -73,6 +75,31 @@ TEST(ChromeJson, ThreadsQueuesAndCapstansOwnQueuesHaveTracksOfTheirOwn) {
   ASSERT_EQ(events.size(), 6U);  // Each is named.
   EXPECT_EQ(events[3]["args"]["queue"], 1);
   for (json& event : events) EXPECT_LT(event["tid"].get<std::uint64_t>(), std::uint64_t{1} << 31U);
+}
+
+TEST(ChromeJson, CapstansOwnQueuesTakeAsFewRowsAsKeepTheirSlicesApart) {
+  const auto own = [](std::uint64_t device, std::chrono::nanoseconds start, std::chrono::nanoseconds end) {
+    return Activity{.device = device == 0 ? "first" : "second",
+                    .queue = ~device,
+                    .is_own_queue = true,
+                    .start = Activity::Time{start},
+                    .end = Activity::Time{end}};
+  };
+  std::vector<std::uint64_t> rows;
+  std::map<std::uint64_t, std::string> names;
+  for (json& event : trace_events_of({own(0, 10ns, 30ns), own(0, 20ns, 50ns), own(1, 20ns, 50ns),
+                                      own(1, 25ns, 35ns), own(0, 30ns, 60ns), own(0, 50ns, 70ns)})) {
+    if (event["ph"] == "X") rows.push_back(event["tid"]);
+    if (event["ph"] == "M") names[event["tid"]] = event["args"]["name"];
+  }
+  ASSERT_EQ(rows.size(), 6U);
+  EXPECT_EQ(names, (std::map<std::uint64_t, std::string>{{rows[0], "Capstan's own on first"},
+                                                         {rows[1], "Capstan's own on first"},
+                                                         {rows[2], "Capstan's own on second"},
+                                                         {rows[3], "Capstan's own on second"}}));
+  EXPECT_EQ(names.size(), 4U);
+  EXPECT_EQ(rows[4], rows[0]);
+  EXPECT_EQ(rows[5], rows[1]);
 }
 
 TEST(ChromeJson, ADependencyIsAFlowFromOneTrackToTheOther) {

@@ -112,7 +112,7 @@ std::string expand_trace_path(std::string_view pattern, long process) {
 }
 
 void start_trace_file() {
-  if (settings().trace_path.empty()) return;
+  if (settings().trace_path.empty() || Tracer::is_forked()) return;
   auto file = std::make_unique<TraceFile>(expand_trace_path(settings().trace_path, getpid()));
   if (!file->open()) return;
   trace_file = file.release();

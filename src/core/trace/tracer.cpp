@@ -2,10 +2,13 @@
 
 #include "core/device.hpp"
 #include "core/errand.hpp"
+#include "core/fail.hpp"
 #include "core/log.hpp"
 #include "core/process_exit.hpp"
 #include "core/trace/trace.hpp"
 #include "core/workers.hpp"
+
+#include <pthread.h>
 
 #include <algorithm>
 #include <iterator>
@@ -23,6 +26,7 @@ constexpr std::size_t batch_size = 4096;
 constexpr std::size_t most_unseen = 8 * batch_size;
 
 thread_local bool is_collector = false;
+constinit bool is_forked_child = false;  ///< Set while the child has one thread.
 
 }  // namespace
 
@@ -31,7 +35,20 @@ Tracer& Tracer::get() {
   return *tracer;
 }
 
+Tracer::Tracer() {
+  const auto in_child = [] {
+    is_forked_child = true;
+    tracing.store(false);
+  };
+  if (pthread_atfork(nullptr, nullptr, in_child) != 0) throw std::bad_alloc{};
+}
+
+bool Tracer::is_forked() noexcept { return is_forked_child; }
+
 void Tracer::subscribe(SubscriberPtr subscriber) {
+  if (is_forked())
+    fail(Errc::unsupported,
+         "Subscription: a forked child cannot be traced; fork before using Capstan, or exec");
   const Lock lock{mutex_};
   subscribers_.push_back(std::move(subscriber));
   tracing.store(true);
@@ -54,7 +71,7 @@ void Tracer::flush(backend::Deadline deadline) {
 }
 
 void Tracer::throttle() {
-  if (unseen_.load(std::memory_order_relaxed) < most_unseen || is_collector || is_forked()) return;
+  if (unseen_.load(std::memory_order_relaxed) < most_unseen || is_collector) return;
   Lock lock{mutex_};
   round_over_.wait(lock.native(), [&] { return unseen_.load() < most_unseen || !is_collecting_; });
 }

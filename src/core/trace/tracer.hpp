@@ -6,8 +6,6 @@
 
 #include <capstan/activity.hpp>
 
-#include <unistd.h>
-
 #include <atomic>
 #include <condition_variable>
 #include <memory>
@@ -24,6 +22,10 @@ class Tracer {
   /// Never destroyed.
   static Tracer& get();
 
+  /// Whether this is a forked child's copy, which has no collector, and locks that may be held for ever.
+  [[nodiscard]] static bool is_forked() noexcept;
+
+  /// Throws `Errc::unsupported` in a forked child.
   void subscribe(SubscriberPtr subscriber);
 
   /// When this returns, the subscriber is not running, unless it is the caller.
@@ -42,8 +44,7 @@ class Tracer {
     std::string name;
   };
 
-  /// A forked child has a copy of this object, and no collector.
-  [[nodiscard]] bool is_forked() const noexcept { return getpid() != process_; }
+  Tracer();
 
   void collect() noexcept;
   void collect_round();
@@ -53,7 +54,6 @@ class Tracer {
   void note_added();
   void wait_for_round(Lock& lock, backend::Deadline deadline);
 
-  const pid_t process_ = getpid();
   Mutex mutex_{Rank::tracer};
   std::condition_variable wanted_;  ///< Someone wants a round now.
   std::condition_variable round_over_;
