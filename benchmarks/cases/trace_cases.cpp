@@ -43,7 +43,8 @@ class SubscribedLaunch final : public Side {
   std::size_t counted_ = 0;
 };
 
-/// The driver's own profiling: an event for each launch, whose times are read once all are complete.
+/// The driver's own profiling: an event for each launch, whose times are read once all are complete. No
+/// driver call then asks for a status or meets another thread's.
 class RawProfiledLaunch final : public Side {
  public:
   explicit RawProfiledLaunch(const Device& device) : session_{device} {
@@ -72,9 +73,10 @@ class RawProfiledLaunch final : public Side {
       events_.emplace_back(event);
     }
     raw::check("clFinish", clFinish(queue_.get()));
-    for (const raw::OwnedEvent& event : events_) {
+    for (raw::OwnedEvent& event : events_) {
       if (time_of(event, CL_PROFILING_COMMAND_START) > time_of(event, CL_PROFILING_COMMAND_END))
         throw std::runtime_error{"a launch ended before it started"};
+      event.reset();  // While it is in the cache.
     }
     events_.clear();
   }

@@ -91,6 +91,36 @@ TEST_F(Subscribers, ASlowOneLosesNothingAndBoundsTheBacklog) {
   EXPECT_LT(backlog, total / 2);
 }
 
+TEST_F(Subscribers, ABusyQueueReleasesItsOwnEventsAndKeepsItsRecordsInOrder) {
+  constexpr std::size_t total = 300;
+  const Gate is_delivering;
+  const Gate has_submitted;
+  Recorder recorder;
+  const Subscription blocked{[&](Batch) {
+    is_delivering.open();
+    has_submitted.wait();
+  }};
+  const Queue busy{device};
+  busy.callback([] {});
+  is_delivering.wait();
+  for (std::size_t done = 0; done < total; ++done) {
+    busy.fill(words.data(), 1, done % length + 1);
+    if (done % 10 == 9) busy.finish();
+  }
+  // Level Zero's events go back to a pool, where they still count.
+  if (simulates(sim::Api::opencl)) {
+    EXPECT_LT(simulator->live_objects().count("event"), total / 3);
+  }
+  has_submitted.open();
+
+  const auto fills = recorder.recorded({ActivityKind::fill}, busy.id());
+  ASSERT_EQ(fills.size(), total);
+  for (std::size_t i = 0; i < total; ++i) {
+    EXPECT_EQ(fills[i].bytes, (i % length + 1) * sizeof(Word));
+    EXPECT_TRUE(fills[i].is_timed && (i == 0 || fills[i - 1].end <= fills[i].start));
+  }
+}
+
 TEST_F(Subscribers, WithoutOneCommandsMakeNoDriverEvent) {
   if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
   if (writes_trace_file()) GTEST_SKIP() << "needs tracing to be off";

@@ -17,7 +17,7 @@ template <class Submit>
 [[gnu::noinline]] void submit_with_events(CommandType type, core::Queue& queue, std::span<const Event> after,
                                           Event* signal, const Submit& submit) {
   const bool is_traced = core::is_tracing();
-  if (is_traced) core::trace_throttle();
+  if (is_traced) core::trace_pace(*queue.timeline()->track());
   std::vector<core::Record> records;
   records.reserve(after.size());
   for (const Event& event : after) records.push_back(unwrap(event)->get());

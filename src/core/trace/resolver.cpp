@@ -19,20 +19,23 @@ bool is_over(const TrackEntry& entry) noexcept {
   }
 }
 
-/// How many entries are over, by bisection, since a queue's commands end in order. A wait says nothing of the
-/// commands before it, so it is asked only together with the nearest of them.
+/// A queue's commands end in order, so the last speaks for all. A wait says nothing of the commands before
+/// it, so it is asked only together with the nearest of them.
+bool are_over(std::span<const TrackEntry> entries) {
+  for (; !entries.empty(); entries = entries.first(entries.size() - 1)) {
+    if (!is_over(entries.back())) return false;
+    if (entries.back().source == nullptr) break;
+  }
+  return true;
+}
+
+/// How many of the first entries are over, by bisection.
 std::size_t count_over(std::span<const TrackEntry> entries) {
-  const auto are_over_through = [&](std::size_t index) {
-    for (;; --index) {
-      if (!is_over(entries[index])) return false;
-      if (index == 0 || entries[index].source == nullptr) return true;
-    }
-  };
-  if (entries.empty() || are_over_through(entries.size() - 1)) return entries.size();
+  if (are_over(entries)) return entries.size();
   std::size_t low = 0;
   for (std::size_t high = entries.size() - 1; low < high;) {
     const std::size_t middle = (low + high) / 2;
-    if (are_over_through(middle)) {
+    if (are_over(entries.first(middle + 1))) {
       low = middle + 1;
     } else {
       high = middle;
@@ -41,12 +44,24 @@ std::size_t count_over(std::span<const TrackEntry> entries) {
   return low;
 }
 
+std::span<TrackEntry> first_pending(Track& track, std::size_t most) {
+  const std::span<TrackEntry> all = std::span{track.pending}.subspan(track.first_pending);
+  return all.first(std::min(all.size(), most));
+}
+
 }  // namespace
 
-std::size_t Resolver::resolve(Track& track, std::size_t most, std::vector<Activity>& activities) {
-  std::span<TrackEntry> entries = std::span{track.pending}.subspan(track.first_pending);
-  entries = entries.first(std::min(entries.size(), most));
-  entries = entries.first(count_over(entries));
+std::size_t Resolver::resolve(Track& track, std::size_t most) {
+  const std::span<TrackEntry> entries = first_pending(track, most);
+  return take(track, entries.first(count_over(entries)));
+}
+
+std::size_t Resolver::resolve_together(Track& track, std::size_t most) {
+  const std::span<TrackEntry> entries = first_pending(track, most);
+  return !entries.empty() && are_over(entries) ? take(track, entries) : 0;
+}
+
+std::size_t Resolver::take(Track& track, std::span<TrackEntry> entries) {
   // An inserted unmap may have overtaken a wait.
   const auto is_open_wait = [](const TrackEntry& entry) {
     return entry.source != nullptr && !is_over(entry);
@@ -64,11 +79,11 @@ std::size_t Resolver::resolve(Track& track, std::size_t most, std::vector<Activi
   }
   for (std::size_t index = 0; index < entries.size(); ++index) {
     if (!entries[index].label.name.empty())
-      activities.push_back(describe(entries[index], readings_[index], track, seen));
+      track.resolved.push_back(describe(entries[index], readings_[index], track, offset, seen));
     entries[index] = {};
+    ++track.first_pending;
   }
 
-  track.first_pending += entries.size();
   if (2 * track.first_pending >= track.pending.size()) {
     track.pending.erase(track.pending.begin(),
                         track.pending.begin() + static_cast<std::ptrdiff_t>(track.first_pending));
@@ -97,7 +112,7 @@ Resolver::Reading Resolver::read(const TrackEntry& entry, const Track& track) {
 }
 
 Activity Resolver::describe(const TrackEntry& entry, const Reading& reading, Track& track,
-                            Activity::Time seen) {
+                            const ClockOffset& offset, Activity::Time seen) {
   Activity activity{.kind = entry.label.kind,
                     .name = entry.label.name,
                     .reason = entry.label.reason,
@@ -112,14 +127,14 @@ Activity Resolver::describe(const TrackEntry& entry, const Reading& reading, Tra
                     .bytes = entry.label.bytes};
   if (entry.source != nullptr) {
     activity.source_queue = entry.source->id;
-    const ClockOffset& offset = offset_of(*entry.source);
-    activity.is_timed = activity.is_timed && offset.is_known();
+    const ClockOffset& source_offset = offset_of(*entry.source);
+    activity.is_timed = activity.is_timed && source_offset.is_known();
     if (!activity.is_timed) return activity;
-    activity.start = offset.to_host(reading.times->end);
+    activity.start = source_offset.to_host(reading.times->end);
     activity.end = track.last_end = std::max({activity.start, entry.submitted, track.last_end});
   } else if (reading.times) {
     // The offset moves a little, and must not make commands overlap.
-    activity.start = std::max(offset_of(track).to_host(reading.times->start), track.last_end);
+    activity.start = std::max(offset.to_host(reading.times->start), track.last_end);
     activity.end = track.last_end = activity.start + std::max(reading.times->end - reading.times->start, {});
   }
   return activity;

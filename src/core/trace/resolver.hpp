@@ -4,6 +4,7 @@
 #include "core/trace/track.hpp"
 
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -14,9 +15,11 @@ class Hardware;
 /// Turns the entries that the driver has finished into activities. Not thread-safe.
 class Resolver {
  public:
-  /// Appends the activities of up to `most` of the track's first entries, and returns how many entries that
-  /// took.
-  std::size_t resolve(Track& track, std::size_t most, std::vector<Activity>& activities);
+  /// Moves up to `most` of the track's first entries from `pending` to `resolved`, and returns how many.
+  std::size_t resolve(Track& track, std::size_t most);
+
+  /// The same, but only if they are all over, which takes one question to the driver.
+  std::size_t resolve_together(Track& track, std::size_t most);
 
  private:
   struct Reading {
@@ -24,8 +27,10 @@ class Resolver {
     bool has_failed = false;
   };
 
+  std::size_t take(Track& track, std::span<TrackEntry> entries);
   static Reading read(const TrackEntry& entry, const Track& track);
-  Activity describe(const TrackEntry& entry, const Reading& reading, Track& track, Activity::Time seen);
+  Activity describe(const TrackEntry& entry, const Reading& reading, Track& track, const ClockOffset& offset,
+                    Activity::Time seen);
   ClockOffset& offset_of(const Track& track);
 
   std::unordered_map<const Hardware*, ClockOffset> offsets_;

@@ -68,6 +68,12 @@ void trace_failed(const Label& label, const Track& track) noexcept {
 
 void trace_throttle() { Tracer::get().throttle(); }
 
+void trace_pace(Track& track) {
+  Tracer& tracer = Tracer::get();
+  tracer.assist(track);
+  tracer.throttle();
+}
+
 std::string_view trace_name(const std::string& name) {
   struct Names {
     Mutex mutex;

@@ -31,6 +31,9 @@ void trace_failed(const Label& label, const Track& track) noexcept;
 /// Waits while the subscribers are far behind. Called with no lock held.
 void trace_throttle();
 
+/// `trace_throttle` before a command, which now and then also resolves the queue's finished ones.
+void trace_pace(Track& track);
+
 /// A copy of `name` that lasts as long as the process.
 std::string_view trace_name(const std::string& name);
 

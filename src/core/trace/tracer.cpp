@@ -22,6 +22,11 @@ namespace {
 constexpr std::chrono::milliseconds round_interval{20};
 constexpr std::size_t batch_size = 4096;
 
+/// After each share of commands, a submitter resolves earlier ones. A share must take well under a round, or
+/// the collector takes the queue for idle. More than a few at once would hold up the command.
+constexpr std::size_t share_size = 32;
+constexpr std::size_t most_shares = 4;
+
 /// Submitters wait when this many records have come in during one round.
 constexpr std::size_t most_unseen = 8 * batch_size;
 
@@ -76,10 +81,32 @@ void Tracer::throttle() {
   round_over_.wait(lock.native(), [&] { return unseen_.load() < most_unseen || !is_collecting_; });
 }
 
+void Tracer::assist(Track& track) noexcept try {
+  if (!track.is_inbox_full.load(std::memory_order_relaxed) || drivers_are_gone()) return;
+  const std::unique_lock resolving{resolver_mutex_, std::try_to_lock};
+  if (!resolving) return;
+  std::size_t shares = 0;
+  while (shares < most_shares && resolver_.resolve_together(track, share_size) != 0) ++shares;
+  // If the submitter gets nowhere, or falls behind, records would be late without the collector.
+  if (shares != 0 && shares != most_shares) track.is_assisted = true;
+  take_inbox(track);  // By the next time, these are likely to be over.
+} catch (const std::exception& error) {
+  log().error("tracing failed: {:?}", error.what());
+}
+
+void Tracer::take_inbox(Track& track) {
+  const Lock lock{mutex_};
+  if (track.pending.empty()) track.pending.swap(track.inbox);
+  track.pending.insert(track.pending.end(), std::move_iterator{track.inbox.begin()},
+                       std::move_iterator{track.inbox.end()});
+  track.inbox.clear();
+  track.is_inbox_full.store(false, std::memory_order_relaxed);
+}
+
 void Tracer::wait_for_round(Lock& lock, backend::Deadline deadline) {
   if (is_collector || !is_collecting_) return;
   const std::uint64_t next = rounds_begun_ + 1;
-  is_wanted_ = true;
+  is_wanted_ = is_flush_wanted_ = true;
   wanted_.notify_one();
   const auto is_done = [&] { return rounds_ended_ >= next || !is_collecting_; };
   if (deadline == backend::forever) {
@@ -96,6 +123,7 @@ void Tracer::add(const std::shared_ptr<Track>& track, TrackEntry&& entry) {
     track->pin = track->device.share();
   }
   track->inbox.push_back(std::move(entry));
+  if (track->inbox.size() == share_size) track->is_inbox_full.store(true, std::memory_order_relaxed);
   note_added();
 }
 
@@ -120,15 +148,17 @@ void Tracer::note_added() {
 void Tracer::collect() noexcept {
   is_collector = true;
   for (bool goes_on = true; goes_on;) {
+    bool is_flush = false;
     {
       Lock lock{mutex_};
       wanted_.wait_for(lock.native(), round_interval, [&] { return is_wanted_; });
       is_wanted_ = false;
+      is_flush = std::exchange(is_flush_wanted_, false);
       ++rounds_begun_;
     }
     try {
       const Errand errand;
-      collect_round();
+      collect_round(is_flush);
     } catch (const std::exception& error) {
       log().error("tracing failed: {:?}", error.what());
     }
@@ -140,7 +170,7 @@ void Tracer::collect() noexcept {
   is_collector = false;
 }
 
-void Tracer::collect_round() {
+void Tracer::collect_round(bool is_flush) {
   std::vector<std::shared_ptr<Track>> tracks;
   std::vector<SubscriberPtr> subscribers;
   {
@@ -148,19 +178,11 @@ void Tracer::collect_round() {
     tracks = tracks_;
     subscribers = subscribers_;
     taken_.swap(finished_);
-    for (const std::shared_ptr<Track>& track : tracks) {
-      if (track->pending.empty()) track->pending.swap(track->inbox);
-      std::ranges::move(track->inbox, std::back_inserter(track->pending));
-      track->inbox.clear();
-    }
     unseen_.store(0, std::memory_order_relaxed);
     round_over_.notify_all();
   }
 
-  for (const std::shared_ptr<Track>& track : tracks) {
-    while (!drivers_are_gone() && resolver_.resolve(*track, batch_size, batch_) == batch_size)
-      deliver(subscribers);
-  }
+  for (const std::shared_ptr<Track>& track : tracks) collect_track(*track, is_flush, subscribers);
   for (const Finished& one : taken_) {
     batch_.push_back(one.activity);
     if (!one.name.empty()) batch_.back().name = one.name;
@@ -169,13 +191,29 @@ void Tracer::collect_round() {
   taken_.clear();
 
   std::vector<std::shared_ptr<Device>> pins;  // Dropped after the lock: each may end a context.
-  pins.reserve(tracks.size());
+  const std::lock_guard resolving{resolver_mutex_};
   const Lock lock{mutex_};
+  pins.reserve(tracks_.size());
   std::erase_if(tracks_, [&](const std::shared_ptr<Track>& track) {
-    const bool is_done = track->pending.empty() && track->inbox.empty();
+    const bool is_done = track->inbox.empty() && track->pending.empty() && track->resolved.empty();
     if (is_done) pins.push_back(std::move(track->pin));
     return is_done;
   });
+}
+
+void Tracer::collect_track(Track& track, bool is_flush, const std::vector<SubscriberPtr>& subscribers) {
+  std::unique_lock resolving{resolver_mutex_};
+  bool goes_on = !std::exchange(track.is_assisted, false) || is_flush;
+  if (goes_on) take_inbox(track);
+  for (;;) {
+    goes_on = goes_on && !drivers_are_gone() && resolver_.resolve(track, batch_size) == batch_size;
+    batch_.insert(batch_.end(), track.resolved.begin(), track.resolved.end());
+    track.resolved.clear();
+    resolving.unlock();
+    if (batch_.size() >= batch_size) deliver(subscribers);
+    if (!goes_on) return;
+    resolving.lock();
+  }
 }
 
 void Tracer::deliver(const std::vector<SubscriberPtr>& subscribers) {

@@ -9,12 +9,17 @@
 #include <atomic>
 #include <condition_variable>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
 namespace capstan::core {
 
 /// Collects the process's activities on a worker, which it has only while any is pending, and delivers them.
+///
+/// Reading an event's times and releasing it are driver calls. From another thread they contend with the
+/// submitter for the driver's locks, so a busy queue's submitter makes them itself, and the collector serves
+/// the queues that are left alone.
 class Tracer {
  public:
   using SubscriberPtr = std::shared_ptr<Subscription::Subscriber>;
@@ -38,6 +43,9 @@ class Tracer {
   void add(const Activity& activity, std::string name);
   void throttle();
 
+  /// Resolves a share of the track on the calling thread, if one is due. Called with no lock held.
+  void assist(Track& track) noexcept;
+
  private:
   struct Finished {
     Activity activity;
@@ -47,8 +55,12 @@ class Tracer {
   Tracer();
 
   void collect() noexcept;
-  void collect_round();
+  void collect_round(bool is_flush);
+  void collect_track(Track& track, bool is_flush, const std::vector<SubscriberPtr>& subscribers);
   void deliver(const std::vector<SubscriberPtr>& subscribers);
+
+  /// Needs `resolver_mutex_`.
+  void take_inbox(Track& track);
 
   // These need `mutex_`.
   void note_added();
@@ -64,10 +76,14 @@ class Tracer {
   std::uint64_t rounds_begun_ = 0;
   std::uint64_t rounds_ended_ = 0;
   bool is_wanted_ = false;
+  bool is_flush_wanted_ = false;
   bool is_collecting_ = false;
 
-  // The collector's own.
+  std::mutex
+      resolver_mutex_;  ///< Unranked: it comes before `mutex_`, with no other held. Submitters only try it.
   Resolver resolver_;
+
+  // The collector's own.
   std::vector<Finished> taken_;
   std::vector<Activity> batch_;
 };

@@ -4,6 +4,7 @@
 
 #include <capstan/activity.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -45,12 +46,15 @@ struct Track {
 
   // Under the tracer's lock.
   std::vector<TrackEntry> inbox;
-  std::shared_ptr<Device> pin;  ///< Set while it has entries, so that their context outlasts them.
+  std::atomic<bool> is_inbox_full{false};  ///< Also read without it.
+  std::shared_ptr<Device> pin;             ///< Set while it has entries, so that their context outlasts them.
 
-  // The collector's own.
+  // Under the resolver's lock.
   std::vector<TrackEntry> pending;
   std::size_t first_pending = 0;
   Activity::Time last_end{};
+  std::vector<Activity> resolved;
+  bool is_assisted = false;  ///< A submitter has kept up with it since the last round.
 };
 
 }  // namespace capstan::core
