@@ -57,6 +57,7 @@ struct Activity {
   std::size_t bytes = 0;           ///< Moved or mapped. Of a pool, those in use.
   std::size_t reserved_bytes = 0;  ///< Of a pool.
   std::uint64_t source_queue = 0;  ///< Of a dependency.
+  std::uint64_t pool = 0;  ///< Tells pools apart, since they and their devices may have equal names.
 };
 
 /// Delivers every activity of the process that is submitted and finishes while this exists, in batches, on

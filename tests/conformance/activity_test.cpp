@@ -143,6 +143,18 @@ TEST_F(Activities, APoolReportsItsUseUnderItsName) {
   EXPECT_EQ(samples[1].bytes, 0U);
 }
 
+TEST_F(Activities, PoolsWithOneNameAreToldApart) {
+  const USMPool first{device, {.name = "twin"}};
+  const USMPool second{device, {.name = "twin"}};
+  for (const USMPool& each : {first, second}) each.free(each.allocate<Word>(length, queue), queue);
+  auto samples = recorded({pool});
+  std::erase_if(samples, [](const Activity& each) { return each.name != "twin"; });
+  ASSERT_EQ(samples.size(), 4U);
+  EXPECT_EQ(samples[0].pool, samples[1].pool);
+  EXPECT_NE(samples[1].pool, samples[2].pool);
+  EXPECT_EQ(samples[2].pool, samples[3].pool);
+}
+
 TEST_F(Activities, AFailedLaunchIsMarked) {
   if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
   simulator->fail_next_launch();

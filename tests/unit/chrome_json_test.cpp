@@ -120,10 +120,11 @@ TEST(ChromeJson, ADependencyIsAFlowFromOneTrackToTheOther) {
 
 TEST(ChromeJson, APoolIsACounter) {
   json events = trace_events_of(
-      {{.kind = ActivityKind::pool, .name = "p\"", .device = "d", .bytes = 1, .reserved_bytes = 2}});
+      {{.kind = ActivityKind::pool, .name = "p\"", .device = "d", .bytes = 1, .reserved_bytes = 2, .pool = 5}});
   ASSERT_EQ(events.size(), 1U);
   EXPECT_EQ(events[0]["ph"], "C");
   EXPECT_EQ(events[0]["name"], "p\" on d");
+  EXPECT_EQ(events[0]["id"], "5");
   EXPECT_EQ(events[0]["args"], json::parse(R"({"used":1,"reserved":2})"));
 }
 

@@ -153,6 +153,7 @@ class Pool final : public BlockSource {
   bool awaits_trim_ = false;
   PoolOptions options_;  ///< Only the threshold and the reuse policy change.
   Heap heap_;
+  const std::uint64_t trace_id_;
 };
 
 /// What a change under the pool's lock leaves to be done after it.

@@ -164,7 +164,8 @@ void ChromeJson::append_flow(fmt::memory_buffer& out, const Activity& activity) 
 
 void ChromeJson::append_counter(fmt::memory_buffer& out, const Activity& activity) const {
   open_event(out, 'C', fmt::format("{} on {}", activity.name, activity.device), process_);
-  put(out, R"(,"cat":"pool","ts":)", activity.start.time_since_epoch());
+  put(out, R"(,"id":")", activity.pool);  // Viewers add it to the name.
+  put(out, R"(","cat":"pool","ts":)", activity.start.time_since_epoch());
   put(out, R"(,"args":{"used":)", activity.bytes);
   put(out, R"(,"reserved":)", activity.reserved_bytes);
   put(out, "}}");

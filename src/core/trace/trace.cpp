@@ -15,6 +15,7 @@ namespace capstan::core {
 namespace {
 
 constinit std::atomic<std::uint64_t> last_track_id{0};
+constinit std::atomic<std::uint64_t> last_pool_id{0};
 
 /// The ids of Capstan's own queues count down from the top, so that the user's count up from 1 with no gaps.
 std::uint64_t own_track_id(const Device& device) {
@@ -83,6 +84,8 @@ std::string_view trace_name(const std::string& name) {
   const Lock lock{names->mutex};
   return *names->all.insert(name).first;
 }
+
+std::uint64_t new_pool_id() noexcept { return ++last_pool_id; }
 
 void HostSpan::end() noexcept {
   static thread_local const auto thread = static_cast<std::uint64_t>(gettid());

@@ -37,6 +37,9 @@ void trace_pace(Track& track);
 /// A copy of `name` that lasts as long as the process.
 std::string_view trace_name(const std::string& name);
 
+/// For `Activity::pool`.
+std::uint64_t new_pool_id() noexcept;
+
 /// Records its own lifetime as an activity of this thread, if tracing was on when it began.
 class HostSpan {
  public:
