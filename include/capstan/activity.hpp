@@ -70,6 +70,7 @@ class CAPSTAN_API Subscription {
  public:
   using Subscriber = std::function<void(std::span<const Activity>)>;
 
+  /// Throws `Errc::unsupported` in a child that was forked after Capstan was used.
   explicit Subscription(Subscriber subscriber);
   Subscription(Subscription&&) noexcept = default;
   Subscription& operator=(Subscription&& other) noexcept;
