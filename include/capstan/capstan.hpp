@@ -17,6 +17,7 @@
 #include <capstan/queue.hpp>
 #include <capstan/range.hpp>
 #include <capstan/result.hpp>
+#include <capstan/spirv.hpp>
 #include <capstan/temporary.hpp>
 #include <capstan/usm_pool.hpp>
 #include <capstan/version.hpp>

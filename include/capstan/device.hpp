@@ -65,6 +65,9 @@ class CAPSTAN_API Device : public detail::Handle<core::Device> {
   /// share. Needs `DeviceCapabilities::partition`.
   [[nodiscard]] std::vector<Device> partition(unsigned compute_units) const;
 
+  /// The same with one sub-device for each count. Needs `DeviceCapabilities::partition_by_counts`.
+  [[nodiscard]] std::vector<Device> partition_by_counts(const std::vector<unsigned>& compute_units) const;
+
   /// The device that this one is part of, in its default context.
   [[nodiscard]] Result<Device> parent() const;
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,7 +30,26 @@ CAPSTAN_API std::string_view to_string(Backend value) noexcept;
 CAPSTAN_API std::string_view to_string(DeviceType value) noexcept;
 CAPSTAN_API std::string_view to_string(MemoryModel value) noexcept;
 
-/// What a device is, and its limits.
+/// Where a device is on the PCI bus.
+struct PciAddress {
+  std::uint32_t domain = 0;
+  std::uint32_t bus = 0;
+  std::uint32_t device = 0;
+  std::uint32_t function = 0;
+};
+
+/// Elements in a vector of each scalar type. Zero for a type that the device lacks.
+struct VectorWidths {
+  std::uint32_t int8 = 0;
+  std::uint32_t int16 = 0;
+  std::uint32_t int32 = 0;
+  std::uint32_t int64 = 0;
+  std::uint32_t fp16 = 0;
+  std::uint32_t fp32 = 0;
+  std::uint32_t fp64 = 0;
+};
+
+/// What a device is, and its limits. What the driver does not tell is empty.
 struct DeviceProperties {
   std::string name;
   std::string vendor;
@@ -46,6 +66,57 @@ struct DeviceProperties {
   std::size_t max_argument_bytes = 0;    ///< For all arguments of one launch.
   std::size_t max_work_group_size = 0;
   std::array<std::size_t, 3> max_work_group_extent{};  ///< The largest local size in each dimension.
+  std::array<std::size_t, 3> max_work_group_count{};   ///< The most work-groups in each dimension.
+  std::vector<std::uint32_t> sub_group_sizes{};
+  std::uint32_t max_sub_groups = 0;  ///< In one work-group. Zero if the device has no sub-groups.
+
+  std::string platform_vendor{};
+  std::string api_version{};                 ///< Of the backend's specification, such as "3.0".
+  std::string spirv_versions{};              ///< Such as "SPIR-V_1.0 SPIR-V_1.1".
+  std::optional<std::uint32_t> device_id{};  ///< The PCI device id.
+  std::optional<std::array<std::uint8_t, 16>> uuid{};
+  std::optional<PciAddress> pci_address{};
+
+  bool is_integrated = false;  ///< Its memory is the host's.
+  bool has_ecc = false;
+  bool has_dedicated_local_memory = false;  ///< Otherwise local memory is part of global memory.
+  std::optional<std::uint32_t> memory_clock_mhz{};
+  std::optional<std::uint32_t> memory_bus_bits{};
+  std::uint64_t cache_bytes = 0;  ///< Of the cache for global memory.
+  std::optional<std::uint32_t> cache_line_bytes{};
+  std::uint64_t constant_memory_bytes = 0;  ///< For one argument in the constant address space.
+  std::size_t printf_buffer_bytes = 0;
+  std::size_t timer_resolution_ns = 0;  ///< Of `EventTimes`, rounded up.
+  std::optional<VectorWidths> preferred_vector_widths{};
+  std::optional<VectorWidths> native_vector_widths{};
+};
+
+/// How a device computes with one floating-point type. All false for a type that it lacks.
+struct FloatSupport {
+  bool denormals = false;
+  bool infinity_and_nan = false;
+  bool round_to_nearest = false;
+  bool round_to_zero = false;
+  bool round_to_infinity = false;
+  bool fused_multiply_add = false;
+  bool rounded_divide_and_sqrt = false;  ///< They can be correctly rounded.
+  bool in_software = false;
+};
+
+/// Memory orders and scopes, from the weakest.
+enum class MemoryOrder { relaxed, acquire_release, sequential };
+enum class MemoryScope { work_group, device, system };
+
+/// The strongest order and the widest scope that kernels can use.
+struct OrderingSupport {
+  MemoryOrder order = MemoryOrder::relaxed;
+  MemoryScope scope = MemoryScope::work_group;
+};
+
+/// What a device promises for one kind of memory beyond the rule of `MemoryKind`.
+struct SharingSupport {
+  bool concurrent_access = false;   ///< The host may use other bytes of an allocation while a kernel runs.
+  bool concurrent_atomics = false;  ///< Atomic operations are atomic between the two.
 };
 
 /// What a device can do.
@@ -62,6 +133,18 @@ struct DeviceCapabilities {
   bool queue_priority = false;          ///< The driver hears of `QueueOptions::priority`.
   bool partition = false;               ///< `Device::partition` works.
   std::vector<std::string> extensions;  ///< The driver's extensions, by its own names.
+  bool partition_by_counts = false;     ///< `Device::partition_by_counts` works.
+  bool link = false;                    ///< `Program::link` takes several modules.
+  bool program_variables = false;       ///< `Program::variable` works.
+  bool system_memory = false;           ///< Kernels reach ordinary host memory; see `foreign_pointers`.
+  bool sub_group_progress = false;      ///< The sub-groups of a work-group make progress independently.
+  FloatSupport fp16_support{};
+  FloatSupport fp32_support{};
+  FloatSupport fp64_support{};
+  OrderingSupport atomics{};
+  OrderingSupport fences{};
+  SharingSupport host_memory{};
+  SharingSupport shared_memory{};
 };
 
 /// What one device can do with the device memory of another.

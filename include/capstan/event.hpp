@@ -84,7 +84,8 @@ class CAPSTAN_API Event : public detail::Handle<core::EventSlot> {
   /// Whether it was made from a native handle, and has not been recorded since.
   [[nodiscard]] bool is_imported() const;
 
-  /// When the command ran. Needs `QueueOptions::profiling`; `Errc::not_ready` until the event is complete.
+  /// When the command ran. Needs `QueueOptions::profiling` or `Queue::record_timed`; `Errc::not_ready` until
+  /// the event is complete.
   [[nodiscard]] Result<EventTimes> times() const;
 
   /// The device time from the end of `start` to the end of this event. Both must have `times`, on one device.

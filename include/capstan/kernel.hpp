@@ -20,8 +20,8 @@ class Program;
 enum class Reach {
   /// Every allocation of the context that is live at the launch and that the device can use, as when pointers
   /// lie inside structs or memory. On coarse-grain devices the host and its callbacks must then leave all
-  /// older host and shared
-  /// memory alone until the launch has been waited for, even what has been freed in queue order.
+  /// older host and shared memory alone until the launch has been waited for, even what has been freed in
+  /// queue order.
   any,
   /// The allocations that pointer arguments and `LaunchConfig::also_reaches` point into.
   arguments,
@@ -48,9 +48,14 @@ struct KernelProperties {
   std::size_t parameter_count = 0;
   std::size_t max_work_group_size = 0;
   std::size_t preferred_work_group_multiple = 0;
-  Range required_work_group_size;          ///< Three dimensions if the kernel fixes it, else none.
-  std::uint64_t local_memory_bytes = 0;    ///< For one work-group, without `LocalMemory` arguments.
-  std::uint64_t private_memory_bytes = 0;  ///< For one work-item.
+  Range required_work_group_size;             ///< Three dimensions if the kernel fixes it, else none.
+  std::uint64_t local_memory_bytes = 0;       ///< For one work-group, without `LocalMemory` arguments.
+  std::uint64_t private_memory_bytes = 0;     ///< For one work-item.
+  std::uint32_t max_sub_group_size = 0;       ///< Zero if the device has no sub-groups, as is the next.
+  std::uint32_t max_sub_groups = 0;           ///< In one work-group.
+  std::uint32_t required_sub_group_size = 0;  ///< Zero unless the kernel fixes it, as is the next.
+  std::uint32_t required_sub_groups = 0;
+  std::string attributes{};  ///< As the source declared them, where the driver keeps them.
 };
 
 /// An entry point of a program. It holds no arguments: any number of threads may launch it at once.

@@ -41,6 +41,12 @@ struct BuildOptions {
   std::vector<SpecializationConstant> constants{};  ///< For SPIR-V only.
 };
 
+/// One input of `Program::link`.
+struct SpirvModule {
+  std::span<const std::byte> bytes{};
+  BuildOptions options{};
+};
+
 /// A kernel file that `capstan_add_kernels()` put into the executable.
 struct EmbeddedProgram {
   std::string_view name{};                 ///< The file's name, for messages.
@@ -60,6 +66,11 @@ class CAPSTAN_API Program : public detail::Handle<core::Program> {
   /// Builds a SPIR-V module. A malformed one is `Errc::invalid_program`, and never reaches the driver.
   static Program from_spirv(const Device& device, std::span<const std::byte> module,
                             const BuildOptions& options = {});
+
+  /// Compiles SPIR-V modules, which may import from each other and need have no kernel, and links them with
+  /// `flags`. More than one needs `DeviceCapabilities::link`.
+  static Program link(const Device& device, std::span<const SpirvModule> modules,
+                      std::string_view flags = {});
 
   /// Loads what `binary()` gave for the same kind of device and driver.
   static Program from_binary(const Device& device, std::span<const std::byte> binary,
@@ -81,6 +92,10 @@ class CAPSTAN_API Program : public detail::Handle<core::Program> {
 
   /// The names of the kernels, sorted.
   [[nodiscard]] std::vector<std::string> kernel_names() const;
+
+  /// The storage of a program-scope variable, as device memory that commands take while the program exists.
+  /// Needs `DeviceCapabilities::program_variables`; an unknown name is `Errc::not_found`.
+  [[nodiscard]] Result<std::span<std::byte>> variable(std::string_view name) const;
 
   [[nodiscard]] Device device() const;
   [[nodiscard]] Backend backend() const;

@@ -46,6 +46,10 @@ struct LaunchConfig {
   std::vector<const void*> also_reaches{};  ///< Pointers into allocations that the kernel reaches indirectly.
   std::vector<Event> after{};               ///< As in `Ordering`.
   Event* signal = nullptr;                  ///< As in `Ordering`.
+  /// Hands the driver a pointer argument that is in no allocation which the device can use, instead of
+  /// refusing it. That is for languages whose kernels take any pointer. A launch with such an argument has
+  /// `Reach::any`.
+  bool foreign_pointers = false;
 };
 
 /// Runs commands on one device, in order. Submitting never waits for the device or for a callback. Work
@@ -120,6 +124,11 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
   void fill_bytes(void* destination, std::span<const std::byte> pattern, std::size_t bytes,
                   const Ordering& ordering = {}) const;
 
+  /// Fills a region as `copy_region` describes one. The pattern runs on from row to row, and its size divides
+  /// the region's bytes. A region with gaps takes a temporary of its size from the default pool.
+  void fill_region(void* destination, Pitch pitch, std::span<const std::byte> pattern, Range extent,
+                   const Ordering& ordering = {}) const;
+
   /// Moves part of an allocation to the device ahead of its use, where the driver can. It counts as a command
   /// that reaches the allocation.
   void prefetch(const void* pointer, std::size_t bytes, const Ordering& ordering = {}) const;
@@ -145,6 +154,10 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
 
   /// Records an existing event again, at this point.
   void record(Event& event) const;
+
+  /// `record`, after which the event has `times()` even if the queue is not profiling. The queue's other
+  /// commands pay nothing for it.
+  void record_timed(Event& event) const;
 
   /// `Event::reset` in queue order: it takes effect once this point is known to be complete, unless the event
   /// has been recorded again by then. Not for a `UserEvent`.

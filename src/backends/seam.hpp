@@ -120,6 +120,9 @@ class Program : public Native {
   virtual std::vector<Signature> signatures() = 0;
 
   virtual std::unique_ptr<Kernel> create_kernel(const std::string& name) = 0;
+
+  /// The storage of a program-scope variable. Empty if there is none of that name.
+  virtual std::span<std::byte> variable(const std::string& name) = 0;
 };
 
 enum class CodeFormat { opencl_c, spirv, native };
@@ -189,6 +192,10 @@ class Context : public Native {
   /// Throws `Errc::build_failed` with the log, or `Errc::invalid_program`.
   virtual std::unique_ptr<Program> build(Device& device, const Code& code) = 0;
 
+  /// The same for several SPIR-V modules.
+  virtual std::unique_ptr<Program> link(Device& device, std::span<const Code> modules,
+                                        const std::string& flags) = 0;
+
   virtual Importer& importer() noexcept = 0;
 };
 
@@ -202,6 +209,14 @@ struct DeviceInfo {
   std::string compiler_identity;  ///< Changes whenever the same code could build to another binary.
 };
 
+/// How to split a device. With neither member, into the hardware's own parts.
+struct Partition {
+  unsigned units_each = 0;             ///< As many parts of this many compute units as fit.
+  std::span<const unsigned> counts{};  ///< A part for each number of compute units.
+
+  [[nodiscard]] bool is_natural() const noexcept { return units_each == 0 && counts.empty(); }
+};
+
 /// A device or a sub-device. Thread-safe.
 class Device : public Native {
  public:
@@ -210,8 +225,8 @@ class Device : public Native {
   /// What it can do with the device memory of `owner`, another whole device of its context.
   [[nodiscard]] virtual PeerSupport peer_support(const Device& owner) const = 0;
 
-  /// New sub-devices of this many compute units each, or without a count the hardware's own parts, if any.
-  virtual std::vector<std::unique_ptr<Device>> partition(std::optional<unsigned> compute_units) = 0;
+  /// New sub-devices. Only a natural partition may give none.
+  virtual std::vector<std::unique_ptr<Device>> partition(const Partition& how) = 0;
 
   /// A context over `devices`, which include this one and have its platform and memory model. It is
   /// `imported` if that is not null.

@@ -69,26 +69,28 @@ Arguments::Arguments(const Program& program, const EntryPoint& entry)
 
 Arguments::~Arguments() { program_.retire(std::move(driver_)); }
 
-std::size_t Arguments::bind(std::span<const Argument> arguments) {
+Arguments::Needs Arguments::bind(std::span<const Argument> arguments, bool allows_foreign_pointers) {
   if (arguments.size() != bindings_.size()) {
     fail(Errc::invalid_argument, "it takes {} arguments, and was given {}", bindings_.size(),
          arguments.size());
   }
   if (peers_version_ != device_.peers().version()) [[unlikely]]
     forget_blocks();
-  std::size_t local_bytes = 0;
+  Needs needs;
   for (unsigned index = 0; index < arguments.size(); ++index) {
     const Argument& argument = arguments[index];
     const Binding& binding = bindings_[index];
     if (argument.kind() == ParameterKind::value && has_shape(binding, argument)) {
       if (!is_same(binding, argument)) set_value(index, argument);
     } else if (!is_same(binding, argument) ||
-               (binding.block != nullptr && !reaches(binding.block, binding.pointer))) {
-      change(index, argument);
+               (binding.block != nullptr ? !reaches(binding.block, binding.pointer) : binding.is_foreign())) {
+      // A foreign pointer is looked up at every launch, since an allocation may have come to lie there.
+      change(index, argument, allows_foreign_pointers);
+      if (binding.is_foreign()) needs.has_foreign_pointer = true;
     }
-    if (argument.kind() == ParameterKind::local) local_bytes += argument.size();
+    if (argument.kind() == ParameterKind::local) needs.local_bytes += argument.size();
   }
-  return local_bytes;
+  return needs;
 }
 
 /// Has every pointer checked again.
@@ -110,15 +112,17 @@ void Arguments::restore(const std::vector<Binding>& saved) {
   peers_version_ = 0;
 }
 
-[[gnu::noinline]] void Arguments::change(unsigned index, const Argument& argument) {
+[[gnu::noinline]] void Arguments::change(unsigned index, const Argument& argument,
+                                         bool allows_foreign_pointers) {
   try {
     check(index, argument);
     BlockPtr block;
     if (argument.kind() == ParameterKind::pointer && argument.data() != nullptr) {
       const BlockPtr& last = bindings_[index].block;
-      block = last != nullptr && reaches(last, argument.data())
-                  ? last
-                  : block_for_kernel(device_, argument.data(), "the pointer");
+      block = last != nullptr && reaches(last, argument.data()) ? last
+              : allows_foreign_pointers ? find_block_for_kernel(device_, argument.data())
+                                        : block_for_kernel(device_, argument.data(), "the pointer");
+      if (block == nullptr && bindings_[index].is_foreign() && is_same(bindings_[index], argument)) return;
     }
     set(index, argument, std::move(block));
   } catch (const Error& error) {
@@ -163,6 +167,7 @@ void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
   binding.kind = argument.kind();
   binding.size = argument.size();
   binding.block = std::move(block);
+  binding.pointer = nullptr;
   if (binding.kind == ParameterKind::value) {
     binding.value.resize(binding.size);
     return set_value(index, argument);
@@ -180,7 +185,7 @@ void Arguments::renew(unsigned kept) {
   for (Binding& binding : bindings_) binding.is_set = binding.had_pointer = false;
   for (unsigned index = 0; index < kept; ++index) {
     Binding& binding = bindings_[index];
-    binding.had_pointer = binding.block != nullptr;
+    binding.had_pointer = binding.pointer != nullptr;
     driver_->set_argument(index, binding.argument());
     binding.is_set = true;
   }

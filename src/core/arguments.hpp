@@ -28,6 +28,9 @@ struct Binding {
   std::vector<std::byte> value;  ///< Kept for its capacity too.
 
   [[nodiscard]] Argument argument() const noexcept;
+
+  /// Whether it is a pointer that was let through without a block.
+  [[nodiscard]] bool is_foreign() const noexcept { return pointer != nullptr && block == nullptr; }
 };
 
 /// A kernel's current arguments. An argument that has not changed since the last launch costs a comparison:
@@ -49,8 +52,14 @@ class Arguments {
 
   [[nodiscard]] const KernelProperties& properties() const noexcept { return properties_; }
 
-  /// Validates and sets all of them. Returns the local memory that they ask for.
-  std::size_t bind(std::span<const Argument> arguments);
+  /// What a list of arguments asks of its launch.
+  struct Needs {
+    std::size_t local_bytes = 0;
+    bool has_foreign_pointer = false;
+  };
+
+  /// Validates and sets all of them.
+  Needs bind(std::span<const Argument> arguments, bool allows_foreign_pointers);
 
   /// Sets what `bindings` returned earlier, whose blocks may have been freed in queue order since.
   void restore(const std::vector<Binding>& saved);
@@ -58,7 +67,7 @@ class Arguments {
   [[nodiscard]] const std::vector<Binding>& bindings() const noexcept { return bindings_; }
 
  private:
-  void change(unsigned index, const Argument& argument);
+  void change(unsigned index, const Argument& argument, bool allows_foreign_pointers);
   void check(unsigned index, const Argument& argument) const;
   void set(unsigned index, const Argument& argument, BlockPtr block);
   void set_value(unsigned index, const Argument& argument);

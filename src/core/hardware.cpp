@@ -7,6 +7,9 @@
 #include "core/process_exit.hpp"
 #include "core/settings.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 namespace capstan::core {
 
 Hardware::Hardware(std::unique_ptr<backend::Device> driver, std::shared_ptr<Device> parent,
@@ -21,6 +24,7 @@ Hardware::Hardware(std::unique_ptr<backend::Device> driver, std::shared_ptr<Devi
   largest = largest < overhead ? 0 : (largest - overhead) / default_alignment * default_alignment;
 
   for (const QuirkSetting& quirk : settings().quirks) info_.quirks.*quirk.flag = quirk.is_on;
+  if (info_.quirks.shared_in_host_memory) info_.capabilities.shared_memory = info_.capabilities.host_memory;
 }
 
 bool Hardware::can_join(const Hardware& other) const noexcept {
@@ -35,7 +39,7 @@ std::vector<std::shared_ptr<Device>> Hardware::sub_devices() {
   if (!sub_devices_.empty()) {
     if (const std::shared_ptr<Device> first = sub_devices_.front().lock()) return first->context().devices();
   }
-  std::vector<std::shared_ptr<Device>> parts = split(std::nullopt);
+  std::vector<std::shared_ptr<Device>> parts = split({});
   sub_devices_.assign(parts.begin(), parts.end());
   return parts;
 }
@@ -49,14 +53,30 @@ std::vector<std::shared_ptr<Device>> Hardware::partition(unsigned compute_units)
     fail(Errc::invalid_argument, "cannot make parts of {} compute units; ask for 1 to {}", compute_units,
          info_.properties.compute_units);
   }
-  return split(compute_units);
+  return split({.units_each = compute_units});
 }
 
-std::vector<std::shared_ptr<Device>> Hardware::split(std::optional<unsigned> compute_units) const {
+std::vector<std::shared_ptr<Device>> Hardware::partition_by_counts(
+    std::span<const unsigned> compute_units) const {
+  if (!info_.capabilities.partition_by_counts) {
+    fail(Errc::unsupported, "{} cannot be partitioned by counts; check capabilities().partition_by_counts",
+         info_.properties.name);
+  }
+  if (compute_units.empty() || std::ranges::count(compute_units, 0U) != 0 ||
+      std::accumulate(compute_units.begin(), compute_units.end(), std::uint64_t{0}) >
+          info_.properties.compute_units) {
+    fail(Errc::invalid_argument,
+         "cannot make parts of {{{}}} compute units; give counts from 1 that add up to at most {}",
+         fmt::join(compute_units, ", "), info_.properties.compute_units);
+  }
+  return split({.counts = compute_units});
+}
+
+std::vector<std::shared_ptr<Device>> Hardware::split(const backend::Partition& how) const {
   if (drivers_are_gone()) throw exit_error();
   std::vector<std::shared_ptr<Hardware>> parts;
-  for (std::unique_ptr<backend::Device>& part : driver_->partition(compute_units)) {
-    std::optional<DeviceAddress> address = compute_units ? std::nullopt : address_;
+  for (std::unique_ptr<backend::Device>& part : driver_->partition(how)) {
+    std::optional<DeviceAddress> address = how.is_natural() ? address_ : std::nullopt;
     if (address) address->path.push_back(static_cast<unsigned>(parts.size()));
     parts.push_back(std::make_shared<Hardware>(std::move(part), home(), std::move(address)));
   }

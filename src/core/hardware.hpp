@@ -42,9 +42,10 @@ class Hardware : public std::enable_shared_from_this<Hardware> {
 
   /// New parts of `compute_units` each.
   std::vector<std::shared_ptr<Device>> partition(unsigned compute_units) const;
+  std::vector<std::shared_ptr<Device>> partition_by_counts(std::span<const unsigned> compute_units) const;
 
  private:
-  std::vector<std::shared_ptr<Device>> split(std::optional<unsigned> compute_units) const;
+  std::vector<std::shared_ptr<Device>> split(const backend::Partition& how) const;
 
   std::shared_ptr<Device> parent_;
   std::unique_ptr<backend::Device> driver_;

@@ -10,6 +10,26 @@
 #include "core/pool/slab.hpp"
 
 namespace capstan::core {
+namespace {
+
+/// Keeps its program, so that no other variable has its address while the address map knows it.
+class VariableMemory final : public backend::Memory {
+ public:
+  VariableMemory(void* address, std::shared_ptr<backend::Program> program) noexcept
+      : address_{address}, program_{std::move(program)} {}
+
+  [[nodiscard]] void* native() const noexcept override { return address_; }
+  void adopt() noexcept override {}
+
+  /// It is no allocation of the driver's, which alone decides where a module is resident.
+  void lend_to(backend::Device& /*peer*/) override {}
+
+ private:
+  void* address_;
+  std::shared_ptr<backend::Program> program_;
+};
+
+}  // namespace
 
 struct ImportedMemory::State final : BlockSource {
   BlockPtr find(const void* pointer, std::shared_ptr<Pool>* /*owner*/) override {
@@ -32,10 +52,23 @@ ImportedMemory::ImportedMemory(std::shared_ptr<Device> device, void* base, std::
     fail(Errc::invalid_argument,
          "Capstan knows the memory at {} already: it is a pool's, or imported, or still in use", base);
   }
+  auto memory = device->context().driver().importer().memory(device->hardware().driver(), base, bytes, kind);
+  publish(std::move(device), std::move(memory), bytes, kind);
+  if (ownership == Ownership::adopt) state_->slab->driver().adopt();
+}
+
+ImportedMemory::ImportedMemory(std::shared_ptr<Device> device, std::span<std::byte> variable,
+                               std::shared_ptr<backend::Program> program)
+    : state_{std::make_shared<State>()} {
+  publish(std::move(device), std::make_unique<VariableMemory>(variable.data(), std::move(program)),
+          variable.size(), MemoryKind::device);
+}
+
+void ImportedMemory::publish(std::shared_ptr<Device> device, std::unique_ptr<backend::Memory> memory,
+                             std::size_t bytes, MemoryKind kind) {
   Context& context = device->context();
-  state_->slab = std::make_unique<Slab>(
-      *device, context.driver().importer().memory(device->hardware().driver(), base, bytes, kind), bytes,
-      kind);
+  void* const base = memory->native();
+  state_->slab = std::make_unique<Slab>(*device, std::move(memory), bytes, kind);
   RegionPtr region;
   if (device->tracks(kind))
     region = context.coherence().track(base, bytes, device->service_queue(), /*has_contents=*/true);
@@ -43,7 +76,6 @@ ImportedMemory::ImportedMemory(std::shared_ptr<Device> device, void* base, std::
                                           std::move(region), bytes);
   state_->device = std::move(device);
   state_->slab->publish(*state_);
-  if (ownership == Ownership::adopt) state_->slab->driver().adopt();
 }
 
 ImportedMemory::~ImportedMemory() {

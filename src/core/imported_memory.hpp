@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/seam.hpp"
 #include "core/block.hpp"
 
 #include <capstan/interop.hpp>
@@ -14,6 +15,10 @@ class ImportedMemory {
  public:
   ImportedMemory(std::shared_ptr<Device> device, void* base, std::size_t bytes, MemoryKind kind,
                  Ownership ownership);
+
+  /// Device memory that a program holds, and that lasts as long as `program`.
+  ImportedMemory(std::shared_ptr<Device> device, std::span<std::byte> variable,
+                 std::shared_ptr<backend::Program> program);
   ImportedMemory(const ImportedMemory&) = delete;
   ImportedMemory& operator=(const ImportedMemory&) = delete;
   ~ImportedMemory();
@@ -23,6 +28,8 @@ class ImportedMemory {
  private:
   struct State;
 
+  void publish(std::shared_ptr<Device> device, std::unique_ptr<backend::Memory> memory, std::size_t bytes,
+               MemoryKind kind);
   static void release(std::shared_ptr<State> state);
 
   std::shared_ptr<State> state_;

@@ -86,9 +86,10 @@ void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Ar
       fail(Errc::invalid_argument, "it was built for another device or context; build it for the queue's");
     }
     const LaunchLock lock{mutex_};
-    if (const std::size_t local_bytes = arguments_.bind(arguments)) check_local_memory(local_bytes);
+    const Arguments::Needs needs = arguments_.bind(arguments, config.foreign_pointers);
+    if (needs.local_bytes != 0) check_local_memory(needs.local_bytes);
     set_geometry(config.global, config.local, config.offset);
-    gather_reach(config);
+    gather_reach(config, needs.has_foreign_pointer);
     is_valid = true;
     has_work_ ? queue.submit(Launch{*this}, footprint_, ties) : queue.mark(ties);
   } catch (const Error& error) {
@@ -129,8 +130,11 @@ void Kernel::check_local_memory(std::size_t argument_bytes) const {
   }
 }
 
-[[gnu::always_inline]] inline void Kernel::gather_reach(const LaunchConfig& config) {
-  indirect_.is_all = config.reach != Reach::arguments && entry_.reach != Reach::arguments;
+[[gnu::always_inline]] inline void Kernel::gather_reach(const LaunchConfig& config,
+                                                        bool has_foreign_pointer) {
+  // An index may lead from a foreign pointer into any allocation.
+  indirect_.is_all =
+      has_foreign_pointer || (config.reach != Reach::arguments && entry_.reach != Reach::arguments);
   indirect_.slabs.clear();
   footprint_.regions.clear();
   Coherence& coherence = device_.context().coherence();

@@ -53,7 +53,7 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   void change_geometry(const backend::Geometry& asked);
   Label label();
   void check_local_memory(std::size_t argument_bytes) const;
-  void gather_reach(const LaunchConfig& config);
+  void gather_reach(const LaunchConfig& config, bool has_foreign_pointer);
   void add_listed(const void* pointer);
   void issue(const Indirect& indirect, backend::Queue& queue, const backend::Sync& sync, const Point& point);
   void declare(const Indirect& indirect, const Point& point);

@@ -42,12 +42,23 @@ void check_size(const Block& block, const void* pointer, std::size_t bytes, cons
   }
 }
 
+BlockPtr block_at_or_before(const void* pointer) {
+  BlockPtr block = AddressMap::get().find(pointer);
+  if (block != nullptr || pointer == nullptr) return block;
+  return AddressMap::get().find(static_cast<const std::byte*>(pointer) - 1);
+}
+
 }  // namespace
 
+BlockPtr find_block_for_kernel(const Device& device, const void* pointer) {
+  BlockPtr block = block_at_or_before(pointer);
+  if (block == nullptr || !device.can_reach(*block->device, block->kind)) return nullptr;
+  block->slab->lend_to(device);
+  return block;
+}
+
 BlockPtr block_for_kernel(const Device& device, const void* pointer, const char* role) {
-  BlockPtr block = AddressMap::get().find(pointer);
-  if (block == nullptr && pointer != nullptr)
-    block = AddressMap::get().find(static_cast<const std::byte*>(pointer) - 1);
+  BlockPtr block = block_at_or_before(pointer);
   if (block == nullptr) refuse_unknown(pointer, role);
   check_reach(device, *block, pointer, role);
   return block;

@@ -13,6 +13,9 @@ class Device;
 /// The block that a kernel on `device` reaches through `pointer`, which may be one past its end.
 BlockPtr block_for_kernel(const Device& device, const void* pointer, const char* role);
 
+/// The same, or null where that refuses the pointer.
+BlockPtr find_block_for_kernel(const Device& device, const void* pointer);
+
 /// The block that holds all the bytes, and that `device` itself can reach.
 BlockPtr block_on_device(const Device& device, const void* pointer, std::size_t bytes, const char* role);
 

@@ -1,5 +1,6 @@
 #include "core/program.hpp"
 
+#include "core/address_map.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
@@ -7,7 +8,6 @@
 #include "core/process_exit.hpp"
 #include "core/program_cache.hpp"
 #include "core/source_text.hpp"
-#include "core/spirv/module.hpp"
 
 #include <algorithm>
 
@@ -34,9 +34,9 @@ void check_request(const backend::DeviceInfo& device, const backend::Code& code)
 }
 
 void check_constants(const std::vector<SpecializationConstant>& given,
-                     const std::vector<spirv::SpecConstant>& known) {
+                     const std::vector<SpirvConstant>& known) {
   for (const SpecializationConstant& constant : given) {
-    const auto found = std::ranges::find(known, constant.id, &spirv::SpecConstant::id);
+    const auto found = std::ranges::find(known, constant.id, &SpirvConstant::id);
     if (found == known.end())
       fail(Errc::invalid_argument, "the module has no specialization constant {}", constant.id);
     if (found->size != constant.value.size()) {
@@ -57,7 +57,7 @@ Program::Program(std::shared_ptr<Device> device, CodeFormat format, std::span<co
   backend::Code request{format, code, options};
   check_request(device_->info(), request);
   bool is_cacheable = format != CodeFormat::native && cache_is_enabled();
-  if (format == CodeFormat::spirv) read_spirv(request);
+  if (format == CodeFormat::spirv) read_spirv(request, spirv::Kernels::required);
   if (format == CodeFormat::opencl_c) {
     source_ = normalize_source({reinterpret_cast<const char*>(code.data()), code.size()});
     if (source_->empty()) fail(Errc::invalid_program, "the source is empty");
@@ -66,10 +66,45 @@ Program::Program(std::shared_ptr<Device> device, CodeFormat format, std::span<co
   }
 
   const std::string key = is_cacheable ? cache_key(device_->info(), request) : std::string{};
-  is_from_cache_ = is_cacheable && load(key, request);
+  is_from_cache_ = is_cacheable && load(key, options.flags, format);
   if (!is_from_cache_) build(request);
   std::ranges::sort(entry_points_, {}, &EntryPoint::name);
   if (is_cacheable && !is_from_cache_) store(key);
+}
+
+Program::Program(std::shared_ptr<Device> device, std::span<const SpirvModule> modules,
+                 const std::string& link_flags)
+    : device_{std::move(device)} {
+  const backend::DeviceInfo& info = device_->info();
+  if (modules.empty()) fail(Errc::invalid_argument, "the list of modules is empty; give at least one");
+  if (link_flags.find('\0') != std::string::npos)
+    fail(Errc::invalid_argument, "the flags hold a NUL character");
+  std::vector<backend::Code> codes;
+  for (const SpirvModule& module : modules) {
+    const backend::Code& code =
+        codes.emplace_back(backend::Code{CodeFormat::spirv, module.bytes, module.options});
+    check_request(info, code);
+    read_spirv(code, spirv::Kernels::optional);
+  }
+  if (codes.size() > 1 && !info.capabilities.link)
+    fail(Errc::unsupported, "{} cannot link modules; join them with spirv-link", info.properties.name);
+  std::ranges::sort(entry_points_, {}, &EntryPoint::name);
+  if (const auto twice = std::ranges::adjacent_find(entry_points_, {}, &EntryPoint::name);
+      twice != entry_points_.end()) {
+    fail(Errc::build_failed, "two modules define the kernel {:?}", twice->name);
+  }
+
+  const std::string key = cache_is_enabled() ? cache_key(info, codes, link_flags) : std::string{};
+  is_from_cache_ = !key.empty() && load(key, {}, CodeFormat::spirv);
+  if (is_from_cache_) return;
+  if (codes.size() == 1) {
+    const BuildOptions options{modules[0].options.flags + ' ' + link_flags, modules[0].options.constants};
+    build({CodeFormat::spirv, modules[0].bytes, options});
+  } else {
+    driver_ = device_->context().driver().link(device_->hardware().driver(), codes, link_flags);
+    log_ = driver_->log();
+  }
+  if (!key.empty()) store(key);
 }
 
 Program::Program(std::shared_ptr<Device> device, backend::ImportedProgram imported)
@@ -108,8 +143,24 @@ const EntryPoint& Program::entry_point(std::string_view name) const {
        names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
 }
 
-void Program::read_spirv(const backend::Code& code) {
-  spirv::Module module = spirv::read(code.bytes);
+std::span<std::byte> Program::variable(const std::string& name) {
+  if (!device_->info().capabilities.program_variables) {
+    fail(Errc::unsupported, "{} does not tell where a program's variables are; pass the data as an argument",
+         device_->info().properties.name);
+  }
+  const std::span<std::byte> storage =
+      name.find('\0') == std::string::npos ? driver()->variable(name) : std::span<std::byte>{};
+  if (storage.empty())
+    fail(Errc::not_found, "the program has no variable {:?} that the host can reach", name);
+  // A driver may give one variable for several names.
+  const std::lock_guard lock{variables_mutex_};
+  if (!AddressMap::get().touches_slab(storage.data(), storage.size()))
+    variables_.emplace_back(device_, storage, driver_);
+  return storage;
+}
+
+void Program::read_spirv(const backend::Code& code, spirv::Kernels kernels) {
+  spirv::Module module = spirv::read(code.bytes, kernels);
   const backend::DeviceInfo& info = device_->info();
   if (!info.capabilities.spirv) {
     fail(Errc::unsupported, "{} does not take SPIR-V; give it OpenCL C, or both with capstan_add_kernels()",
@@ -124,11 +175,11 @@ void Program::read_spirv(const backend::Code& code) {
   }
 }
 
-bool Program::load(const std::string& key, const backend::Code& code) {
+bool Program::load(const std::string& key, const std::string& flags, CodeFormat format) {
   std::optional<CachedProgram> cached = load_program(key);
   if (!cached) return false;
   try {
-    const BuildOptions options{.flags = code.options.flags};
+    const BuildOptions options{.flags = flags};
     driver_ = device_->context().driver().build(device_->hardware().driver(),
                                                 {CodeFormat::native, cached->binary, options});
   } catch (const Error& error) {
@@ -137,7 +188,7 @@ bool Program::load(const std::string& key, const backend::Code& code) {
   }
   core::log().debug("loaded a program from the cache");
   log_ = std::move(cached->log);
-  if (code.format == CodeFormat::opencl_c) entry_points_ = std::move(cached->entry_points);
+  if (format == CodeFormat::opencl_c) entry_points_ = std::move(cached->entry_points);
   return true;
 }
 

@@ -102,6 +102,16 @@ std::string cache_key(const backend::DeviceInfo& device, const backend::Code& co
   return std::move(key.out);
 }
 
+// It starts with a number that no version of the layout has, so it is never the key of a single module.
+std::string cache_key(const backend::DeviceInfo& device, std::span<const backend::Code> modules,
+                      const std::string& link_flags) {
+  Writer key;
+  key.number(unknown);
+  key.text(link_flags);
+  for (const backend::Code& module : modules) key.text(cache_key(device, module));
+  return std::move(key.out);
+}
+
 std::optional<CachedProgram> load_program(const std::string& key) {
   const std::optional<std::vector<std::byte>> stored = disk().load(key);
   if (!stored) return std::nullopt;

@@ -20,6 +20,8 @@ bool cache_is_enabled();
 
 /// Everything that the result of building `code` depends on.
 std::string cache_key(const backend::DeviceInfo& device, const backend::Code& code);
+std::string cache_key(const backend::DeviceInfo& device, std::span<const backend::Code> modules,
+                      const std::string& link_flags);
 
 /// An entry that does not fit is a miss.
 std::optional<CachedProgram> load_program(const std::string& key);

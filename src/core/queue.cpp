@@ -67,6 +67,27 @@ void Queue::mark(const Ties& ties) {
     signal(ties, traits_.is_profiling ? add_marker(false) : tail(false), traits_.is_profiling);
 }
 
+// A driver times all of a queue or none of it, so the marker goes to a queue of its own, and this one waits
+// for it. Those waits carry no failures, which stay with this queue.
+void Queue::mark_timed(const Ties& ties) {
+  if (traits_.is_profiling) return mark(ties);
+  Queue& stopwatch = *stopwatch_.get([&] {
+    return std::make_unique<std::shared_ptr<Queue>>(open(device_, {.profiling = true}, /*is_own=*/true));
+  });
+  const auto without_failures = [](const Record& record) {
+    return Record{record.completion, std::make_shared<Faults::Epoch>(), {}};
+  };
+  Record point;
+  mark({ties.after, &point});
+  point = without_failures(point);
+  Record stamp;
+  stopwatch.mark({{&point, 1}, &stamp});
+  stamp = without_failures(stamp);
+  mark({{&stamp, 1}, ties.signal});
+  ties.signal->is_timed = true;
+  ties.signal->stamp = stamp.completion;
+}
+
 void Queue::callback(std::function<void()> function, const Ties& ties) {
   Step step{.action = [function = std::move(function)] { call_user(function); },
             .is_callback = true,

@@ -6,6 +6,7 @@
 #include "core/command.hpp"
 #include "core/completion.hpp"
 #include "core/lane.hpp"
+#include "core/lazy.hpp"
 #include "core/lock.hpp"
 #include "core/record.hpp"
 #include "core/timeline.hpp"
@@ -107,6 +108,9 @@ class Queue {
   /// A command that does nothing.
   void mark(const Ties& ties);
 
+  /// The same, whose recording has times on any queue.
+  void mark_timed(const Ties& ties);
+
   void callback(std::function<void()> function, const Ties& ties);
 
   /// A command of Capstan's own that runs on the host, and may block. It throws only `Error`.
@@ -179,6 +183,7 @@ class Queue {
   const QueueTraits traits_;
   const std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
   std::weak_ptr<Queue> handle_;
+  Lazy<std::shared_ptr<Queue>> stopwatch_;  ///< A profiling queue for `mark_timed`.
 
   LaunchMutex mutex_{Rank::queue};
   std::unique_ptr<backend::Queue> driver_;

@@ -17,6 +17,7 @@ struct Record {
   std::optional<CommandType> type{};
   void* native_queue = nullptr;  ///< Of an imported event, if the driver tells it. So is `native_device`.
   void* native_device = nullptr;
+  CompletionPtr stamp{};  ///< What has the times, if `completion` does not. It is complete no later.
 
   /// The failure that this is behind. Complete once `completion` has been waited for.
   [[nodiscard]] std::optional<Error> failure() const;

@@ -13,8 +13,6 @@ namespace capstan::core {
 void copy(Queue& queue, void* destination, const void* source, std::size_t bytes, const Ties& ties);
 void copy_region(Queue& queue, void* destination, Pitch destination_pitch, const void* source,
                  Pitch source_pitch, const Range& extent, const Ties& ties);
-void fill(Queue& queue, void* destination, std::span<const std::byte> pattern, std::size_t bytes,
-          const Ties& ties);
 void prefetch(Queue& queue, const void* pointer, std::size_t bytes, const Ties& ties);
 
 }  // namespace capstan::core

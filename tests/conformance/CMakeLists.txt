@@ -10,7 +10,8 @@ target_include_directories(capstan_conformance_cases PUBLIC ${CMAKE_CURRENT_SOUR
 target_link_libraries(capstan_conformance_cases PUBLIC
   Capstan::capstan capstan_sim_control GTest::gtest Threads::Threads)
 capstan_add_kernels(capstan_conformance_cases FILES
-  kernels/specialized.cl kernels/stamp.cl kernels/store.cl kernels/suite.cl kernels/unlinked.cl)
+  kernels/library.cl kernels/specialized.cl kernels/stamp.cl kernels/store.cl kernels/suite.cl kernels/unlinked.cl)
+capstan_add_kernels(capstan_conformance_cases FILES kernels/variable.cl FLAGS -cl-std=CL2.0)
 
 add_executable(capstan_conformance main.cpp)
 capstan_target_defaults(capstan_conformance)

@@ -122,6 +122,36 @@ TEST_F(Devices, SubDevicesRunKernelsOnEachOthersMemoryAndHaveOneClock) {
   EXPECT_GE(end.elapsed_since(start)->count(), 0);
 }
 
+TEST_F(Devices, PartitionsByCountsHaveThoseCounts) {
+  const unsigned units = device.properties().compute_units;
+  if (!device.capabilities().partition_by_counts) {
+    EXPECT_ERROR(Errc::unsupported, device.partition_by_counts({1}));
+    GTEST_SKIP() << "needs DeviceCapabilities::partition_by_counts";
+  }
+  EXPECT_ERROR(Errc::invalid_argument, device.partition_by_counts({}));
+  EXPECT_ERROR(Errc::invalid_argument, device.partition_by_counts({1, 0}));
+  EXPECT_ERROR(Errc::invalid_argument, device.partition_by_counts({units, 1}));
+  const std::vector<Device> parts = device.partition_by_counts({1, units - 1});
+  ASSERT_EQ(parts.size(), 2U);
+  EXPECT_EQ(parts[0].properties().compute_units, 1U);
+  EXPECT_EQ(parts[1].properties().compute_units, units - 1);
+}
+
+TEST_F(Devices, TheDetailsAgreeWithEachOther) {
+  const DeviceProperties& is = device.properties();
+  const DeviceCapabilities& can = device.capabilities();
+  EXPECT_EQ(is.api_version.find('.'), 1U);
+  EXPECT_EQ(is.spirv_versions.starts_with("SPIR-V_1."), can.spirv);
+  EXPECT_GT(is.max_work_group_count[2], 0U);
+  EXPECT_GT(is.timer_resolution_ns, 0U);
+  EXPECT_TRUE(can.fp32_support.round_to_nearest && can.fp32_support.infinity_and_nan);
+  EXPECT_EQ(can.fp64_support.round_to_nearest, can.fp64);
+  EXPECT_EQ(kernel("add").properties().max_sub_group_size != 0, is.max_sub_groups != 0);
+  if (can.memory_model == MemoryModel::coarse_grain_svm) {
+    EXPECT_FALSE(can.shared_memory.concurrent_access);
+  }
+}
+
 TEST_F(Devices, PartitionsShareAContextAndRunKernels) {
   const unsigned units = device.properties().compute_units;
   if (!device.capabilities().partition) {

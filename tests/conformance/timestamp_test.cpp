@@ -1,4 +1,4 @@
-// Device times across the wrap of a driver's timer.
+// Device times on a queue that is not profiling, and across the wrap of a driver's timer.
 #include "support/fixture.hpp"
 #include "support/gates.hpp"
 
@@ -9,6 +9,42 @@ namespace {
 
 using std::chrono::nanoseconds;
 using std::chrono::steady_clock;
+
+using TimedRecords = Case;
+
+TEST_F(TimedRecords, TheyBracketWhatLiesBetweenThemAndTimeNothingElse) {
+  for_each_obstacle([&](Obstacle obstacle) {
+    Event first;
+    Event last;
+    queue.record_timed(first);
+    first.wait();
+    const auto after_first = steady_clock::now();
+    Hold hold{queue, obstacle};
+    queue.record_timed(last);
+    EXPECT_EQ(code_of(last.times()), Errc::not_ready);
+    const nanoseconds held = steady_clock::now() - after_first;
+    hold.release();
+    last.wait();
+    EXPECT_GE(*last.elapsed_since(first), held * 9 / 10);
+    EXPECT_EQ(*last.queue(), queue);
+    EXPECT_EQ(code_of(queue.record().times()), Errc::unsupported_query);
+  });
+}
+
+TEST_F(TimedRecords, OneIsAWaitForMemoryAndReportsAFailureOnce) {
+  const auto words = make_words(MemoryKind::shared, 1);
+  add(queue, words, 2);
+  Event event;
+  queue.record_timed(event);
+  event.wait();
+  EXPECT_TRUE(all_are(words, 3));
+
+  queue.callback([] { throw std::runtime_error{"on purpose"}; });
+  queue.record_timed(event);
+  EXPECT_ERROR(Errc::callback_failed, event.wait());
+  device.finish();
+  EXPECT_TRUE(is_usable(queue));
+}
 
 using Timestamps = SimulatedCase;
 

@@ -226,6 +226,40 @@ TEST_F(Transfers, MemoryThatTheQueueCannotUseIsRefused) {
   for (Block* untouched : {&block, &ordinary, &far}) EXPECT_TRUE(untouched->is_as_expected());
 }
 
+TEST_F(Transfers, ARegionFillRunsOnAcrossRowsAndLeavesTheGaps) {
+  constexpr std::size_t width = 21;
+  constexpr Pitch pitch{34, 200};
+  for (const MemoryKind kind : all_kinds) {
+    for (const std::size_t size : {1U, 8U, 7U, 168U}) {
+      const Bytes pattern = noise(size, 9);
+      Block block{queue, kind, 1};
+      Event done;
+      queue.fill_region(block.at(3), pitch, std::as_bytes(std::span{pattern}), {width, 4, 2},
+                        {.signal = &done});
+      done.wait();
+      for (std::size_t index = 0; index < width * 8; ++index) {
+        const std::size_t row = index / width;
+        block.expected[3 + row / 4 * pitch.slice + row % 4 * pitch.row + index % width] =
+            pattern[index % size];
+      }
+      EXPECT_TRUE(block.is_as_expected()) << to_string(kind) << ", a pattern of " << size;
+    }
+  }
+}
+
+TEST_F(Transfers, ABadRegionFillIsRefusedAndChangesNothing) {
+  Block block{queue, MemoryKind::device, 1};
+  const std::array<std::byte, 4> pattern{};
+  const std::size_t used = device.default_pool().stats().used_bytes;
+  EXPECT_ERROR(Errc::invalid_argument, queue.fill_region(block.at(0), {8}, pattern, {3, 3}));
+  EXPECT_ERROR(Errc::invalid_argument, queue.fill_region(block.at(0), {2}, pattern, {4, 4}));
+  EXPECT_ERROR(Errc::invalid_argument, queue.fill_region(block.at(0), {8}, {}, {4, 4}));
+  EXPECT_ERROR(Errc::out_of_range, queue.fill_region(block.at(0), {block_size}, pattern, {4, 2}));
+  queue.fill_region(block.at(0), {8}, pattern, {4, 0});
+  EXPECT_TRUE(block.is_as_expected());
+  EXPECT_EQ(device.default_pool().stats().used_bytes, used);
+}
+
 TEST_F(Transfers, FreedDeviceMemoryIsNotTakenForOrdinaryMemory) {
   Block block{queue, MemoryKind::device, 1};
   Byte* freed = device.allocate<Byte>(block_size).release();

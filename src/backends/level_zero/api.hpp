@@ -89,7 +89,8 @@ struct Entry {
   X(zeMemAllocHost) X(zeMemAllocShared) X(zeMemFree) X(zeModuleBuildLogDestroy) X(zeModuleBuildLogGetString) \
   X(zeModuleCreate) X(zeModuleDestroy) X(zeModuleDynamicLink) X(zeModuleGetKernelNames) \
   X(zeModuleGetNativeBinary) X(zeModuleGetProperties) X(zeDeviceGetP2PProperties) X(zeKernelGetName) \
-  X(zeMemGetAddressRange) X(zeMemGetAllocProperties)
+  X(zeMemGetAddressRange) X(zeMemGetAllocProperties) X(zeDeviceGetCacheProperties) \
+  X(zeDevicePciGetPropertiesExt) X(zeKernelGetSourceAttributes) X(zeModuleGetGlobalPointer)
 
 /// Those that the oldest supported headers lack, with their parameters.
 #define CAPSTAN_LEVEL_ZERO_NEWER_FUNCTIONS(X) \

@@ -34,4 +34,9 @@ std::unique_ptr<backend::Program> Context::build(backend::Device& device, const 
   return std::make_unique<Program>(handle_.get(), static_cast<Device&>(device), code);
 }
 
+std::unique_ptr<backend::Program> Context::link(backend::Device& device, std::span<const Code> modules,
+                                                const std::string& flags) {
+  return std::make_unique<Program>(handle_.get(), static_cast<Device&>(device), modules, flags);
+}
+
 }  // namespace capstan::backend::level_zero

@@ -24,7 +24,7 @@ PeerSupport Device::peer_support(const backend::Device& owner) const {
 }
 
 // Level Zero has only the hardware's own parts, and says so in `DeviceCapabilities::partition`.
-std::vector<std::unique_ptr<backend::Device>> Device::partition(std::optional<unsigned> /*compute_units*/) {
+std::vector<std::unique_ptr<backend::Device>> Device::partition(const Partition& /*how*/) {
   std::vector<std::unique_ptr<backend::Device>> parts;
   for (ze_device_handle_t part : api.zeDeviceGetSubDevices.get_list(ze_device_handle_t{}, handle_)) {
     parts.push_back(std::make_unique<Device>(driver_, part, clock_));

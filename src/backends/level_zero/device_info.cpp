@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 namespace capstan::backend::level_zero {
@@ -31,6 +32,27 @@ ComputeGroup find_compute_group(ze_device_handle_t device) {
   throw Error{Errc::unsupported, "this device has no queue that runs both kernels and copies"};
 }
 
+bool has_extension(const Driver& driver, const char* name) {
+  return std::ranges::count(driver.extensions, name) != 0;
+}
+
+FloatSupport float_support(ze_device_fp_flags_t bits) {
+  const auto is_set = [bits](ze_device_fp_flags_t bit) { return (bits & bit) != 0; };
+  return {is_set(ZE_DEVICE_FP_FLAG_DENORM),
+          is_set(ZE_DEVICE_FP_FLAG_INF_NAN),
+          is_set(ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST),
+          is_set(ZE_DEVICE_FP_FLAG_ROUND_TO_ZERO),
+          is_set(ZE_DEVICE_FP_FLAG_ROUND_TO_INF),
+          is_set(ZE_DEVICE_FP_FLAG_FMA),
+          is_set(ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT),
+          is_set(ZE_DEVICE_FP_FLAG_SOFT_FLOAT)};
+}
+
+SharingSupport sharing(ze_memory_access_cap_flags_t bits) {
+  return {(bits & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT) != 0,
+          (bits & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC) != 0};
+}
+
 DeviceCapabilities read_capabilities(const Driver& driver, const ze_device_memory_access_properties_t& memory,
                                      const ze_device_module_properties_t& modules) {
   if ((memory.hostAllocCapabilities & memory.deviceAllocCapabilities &
@@ -43,21 +65,73 @@ DeviceCapabilities read_capabilities(const Driver& driver, const ze_device_memor
   found.fp16 = (modules.flags & ZE_DEVICE_MODULE_FLAG_FP16) != 0;
   found.fp64 = (modules.flags & ZE_DEVICE_MODULE_FLAG_FP64) != 0;
   found.int64_atomics = (modules.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS) != 0;
-  found.global_offset = std::ranges::count(driver.extensions, ZE_GLOBAL_OFFSET_EXP_NAME) != 0;
+  found.global_offset = has_extension(driver, ZE_GLOBAL_OFFSET_EXP_NAME);
   found.shared_across_devices =
       (memory.sharedCrossDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0;
   found.queue_priority = true;
   found.extensions = driver.extensions;
+  found.link = found.spirv && has_extension(driver, ZE_MODULE_PROGRAM_EXP_NAME);
+  found.program_variables = true;
+  found.system_memory = (memory.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0;
+  if (found.fp16) found.fp16_support = float_support(modules.fp16flags);
+  found.fp32_support = float_support(modules.fp32flags);
+  if (found.fp64) found.fp64_support = float_support(modules.fp64flags);
+  // The SPIR-V environment of Level Zero allows every order and scope.
+  found.atomics = found.fences = {MemoryOrder::sequential, MemoryScope::system};
+  found.host_memory = sharing(memory.hostAllocCapabilities);
+  found.shared_memory = sharing(memory.sharedSingleDeviceAllocCapabilities);
   return found;
 }
 
-std::uint64_t total_memory(ze_device_handle_t device) {
-  std::uint64_t bytes = 0;
+void read_memory(ze_device_handle_t device, DeviceProperties& found) {
   for (const ze_device_memory_properties_t& memory : api.zeDeviceGetMemoryProperties.get_list(
            blank<ze_device_memory_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES), device)) {
-    bytes += memory.totalSize;
+    found.global_memory_bytes += memory.totalSize;
+    if (memory.maxClockRate != 0) found.memory_clock_mhz = memory.maxClockRate;
+    if (memory.maxBusWidth != 0) found.memory_bus_bits = memory.maxBusWidth;
   }
-  return bytes;
+  for (const ze_device_cache_properties_t& cache : api.zeDeviceGetCacheProperties.get_list(
+           blank<ze_device_cache_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES), device)) {
+    found.cache_bytes = std::max<std::uint64_t>(found.cache_bytes, cache.cacheSize);
+  }
+  found.has_dedicated_local_memory = found.type != DeviceType::cpu;
+  found.constant_memory_bytes = found.max_allocation_bytes;
+}
+
+void read_identity(const Driver& driver, ze_device_handle_t device, const ze_device_properties_t& core,
+                   DeviceProperties& found) {
+  found.platform_vendor = found.vendor;
+  found.api_version =
+      fmt::format("{}.{}", ZE_MAJOR_VERSION(driver.api_version), ZE_MINOR_VERSION(driver.api_version));
+  found.platform = "Level Zero " + found.api_version;
+  found.device_id = core.deviceId;
+  found.uuid = std::to_array(core.uuid.id);
+  found.is_integrated = (core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) != 0;
+  found.has_ecc = (core.flags & ZE_DEVICE_PROPERTY_FLAG_ECC) != 0;
+
+  // The driver need not know the address, even if it has the extension.
+  auto pci = blank<ze_pci_ext_properties_t>(ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
+  if (has_extension(driver, ZE_PCI_PROPERTIES_EXT_NAME) &&
+      api.zeDevicePciGetPropertiesExt.function != nullptr &&
+      api.zeDevicePciGetPropertiesExt.unchecked(device, &pci) == ZE_RESULT_SUCCESS) {
+    found.pci_address = {pci.address.domain, pci.address.bus, pci.address.device, pci.address.function};
+  }
+}
+
+void read_sub_group_sizes(const ze_device_compute_properties_t& compute, DeviceProperties& found) {
+  const auto sizes = std::span{compute.subGroupSizes}.first(
+      std::min<std::size_t>(compute.numSubGroupSizes, ZE_SUBGROUPSIZE_COUNT));
+  found.sub_group_sizes.assign(sizes.begin(), sizes.end());
+  if (!sizes.empty())
+    found.max_sub_groups = compute.maxTotalGroupSize / std::max(std::ranges::min(sizes), 1U);
+}
+
+/// A driver gives its newest version, and takes the older ones too.
+std::string spirv_versions(std::uint32_t newest) {
+  std::vector<std::string> names;
+  for (std::uint32_t minor = 0; newest != 0 && minor <= ZE_MINOR_VERSION(newest); ++minor)
+    names.push_back(fmt::format("SPIR-V_{}.{}", ZE_MAJOR_VERSION(newest), minor));
+  return fmt::to_string(fmt::join(names, " "));
 }
 
 /// Level Zero has the vendor's id alone.
@@ -111,23 +185,26 @@ Description describe(const Driver& driver, ze_device_handle_t device) {
       .name = device_name(core),
       .vendor = vendor_name(core.vendorId),
       .vendor_id = core.vendorId,
-      .platform = fmt::format("Level Zero {}.{}", ZE_MAJOR_VERSION(driver.api_version),
-                              ZE_MINOR_VERSION(driver.api_version)),
+      .platform = {},
       .driver_version = std::to_string(driver.properties.driverVersion),
       .backend = Backend::level_zero,
       .type = device_type(core),
       .compute_units = core.numSlices * core.numSubslicesPerSlice * core.numEUsPerSubslice,
       .clock_mhz = core.coreClockRate,
-      .global_memory_bytes = total_memory(device),
       .max_allocation_bytes = core.maxMemAllocSize,
       .local_memory_bytes = compute.maxSharedLocalMemory,
       .max_argument_bytes = modules.maxArgumentsSize,
       .max_work_group_size = compute.maxTotalGroupSize,
       .max_work_group_extent = {compute.maxGroupSizeX, compute.maxGroupSizeY, compute.maxGroupSizeZ},
+      .max_work_group_count = {compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ},
+      .spirv_versions = spirv_versions(modules.spirvVersionSupported),
+      .printf_buffer_bytes = modules.printfBufferSize,
   };
+  read_identity(driver, device, core, info.properties);
+  read_memory(device, info.properties);
+  read_sub_group_sizes(compute, info.properties);
   info.quirks.host_held_callbacks = info.properties.name.starts_with("Intel");
-  info.quirks.shared_in_host_memory =
-      (memory.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT) == 0;
+  info.quirks.shared_in_host_memory = !info.capabilities.shared_memory.concurrent_access;
   info.platform = driver.handle;
   info.max_fill_pattern = std::bit_floor(std::max<std::size_t>(group.properties.maxMemoryFillPatternSize, 1));
   info.compiler_identity = fmt::format(
@@ -136,10 +213,11 @@ Description describe(const Driver& driver, ze_device_handle_t device) {
       fmt::join(modules.nativeKernelSupported.id, ""), compiler_environment());
 
   const auto resolution = static_cast<double>(std::max<std::uint64_t>(core.timerResolution, 1));
+  const double tick = gives_timer_rate(driver) ? 1e9 / resolution : resolution;
+  info.properties.timer_resolution_ns = static_cast<std::size_t>(std::ceil(tick));
   return {.info = std::move(info),
           .group = group,
-          .max_group_count = {compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ},
-          .tick_nanoseconds = gives_timer_rate(driver) ? 1e9 / resolution : resolution,
+          .tick_nanoseconds = tick,
           .kernel_timestamp_bits = core.kernelTimestampValidBits};
 }
 

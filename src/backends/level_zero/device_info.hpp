@@ -3,7 +3,6 @@
 #include "backends/level_zero/api.hpp"
 #include "backends/seam.hpp"
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -28,7 +27,6 @@ struct ComputeGroup {
 struct Description {
   DeviceInfo info;
   ComputeGroup group;
-  std::array<std::uint32_t, 3> max_group_count;
   double tick_nanoseconds;
   std::uint32_t kernel_timestamp_bits;
 };

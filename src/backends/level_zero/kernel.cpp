@@ -15,6 +15,17 @@ std::size_t value_or(const Range& range, unsigned dimension, std::size_t otherwi
   return dimension < range.dimensions() ? range[dimension] : otherwise;
 }
 
+// Intel's driver copies the text to where the pointer points, and the specification has the pointer set.
+std::string source_attributes(ze_kernel_handle_t kernel) {
+  std::uint32_t size = 0;
+  api.zeKernelGetSourceAttributes(kernel, &size, nullptr);
+  if (size == 0) return {};
+  std::vector<char> room(std::size_t{size} + 1);
+  char* text = room.data();
+  api.zeKernelGetSourceAttributes(kernel, &size, &text);
+  return text;
+}
+
 }  // namespace
 
 KernelProperties Kernel::properties() {
@@ -37,6 +48,11 @@ KernelProperties Kernel::properties() {
   }
   found.local_memory_bytes = kernel.localMemSize;
   found.private_memory_bytes = kernel.privateMemSize;
+  found.max_sub_group_size = kernel.maxSubgroupSize;
+  found.max_sub_groups = kernel.maxNumSubgroups;
+  found.required_sub_group_size = kernel.requiredSubgroupSize;
+  found.required_sub_groups = kernel.requiredNumSubGroups;
+  found.attributes = source_attributes(handle());
   return found;
 }
 
@@ -55,7 +71,7 @@ void Kernel::set_geometry(const Geometry& geometry) {
   for (unsigned dimension = 0; dimension < size.size(); ++dimension) {
     size[dimension] = static_cast<std::uint32_t>(value_or(geometry.local, dimension, size[dimension]));
     const std::size_t count = value_or(geometry.global, dimension, 1) / size[dimension];
-    if (const std::uint32_t most = device_.description().max_group_count[dimension]; count > most) {
+    if (const std::size_t most = device_.info().properties.max_work_group_count[dimension]; count > most) {
       throw Error{
           Errc::out_of_range,
           fmt::format("dimension {} has {} work-groups of {}, and the device takes {}; split the launch",

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+
 namespace capstan::backend::level_zero {
 namespace {
 
@@ -21,31 +23,79 @@ std::string take_log(ze_module_build_log_handle_t handle) try {
   return fmt::format("there is no log: {}", error.what());
 }
 
+/// A module as the driver reads it. It points into itself.
+class Input {
+ public:
+  Input(const Code& code, std::string flags)
+      : bytes_{code.bytes.begin(), code.bytes.end()}, flags_{std::move(flags)} {
+    for (const SpecializationConstant& constant : code.options.constants) {
+      ids_.push_back(constant.id);
+      values_.push_back(constant.value.data());
+    }
+    constants_ = {static_cast<std::uint32_t>(ids_.size()), ids_.data(), values_.data()};
+  }
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+
+  [[nodiscard]] ze_module_desc_t description(ze_module_format_t format) const {
+    auto made = blank<ze_module_desc_t>(ZE_STRUCTURE_TYPE_MODULE_DESC);
+    made.format = format;
+    made.inputSize = bytes_.size();
+    made.pInputModule = reinterpret_cast<const std::uint8_t*>(bytes_.data());
+    made.pBuildFlags = flags_.c_str();
+    made.pConstants = ids_.empty() ? nullptr : &constants_;
+    return made;
+  }
+
+ private:
+  std::vector<std::byte> bytes_;  ///< Drivers read a module as words, and the user's bytes may lie anywhere.
+  std::string flags_;
+  std::vector<std::uint32_t> ids_;
+  std::vector<const void*> values_;
+  ze_module_constants_t constants_{};
+};
+
 }  // namespace
 
 Program::Program(ze_context_handle_t context, const Device& device, const Code& code) : device_{device} {
-  std::vector<std::uint32_t> ids;
-  std::vector<const void*> values;
-  for (const SpecializationConstant& constant : code.options.constants) {
-    ids.push_back(constant.id);
-    values.push_back(constant.value.data());
+  const Input input{code, code.options.flags};
+  make(context, input.description(code.format == CodeFormat::native ? ZE_MODULE_FORMAT_NATIVE
+                                                                    : ZE_MODULE_FORMAT_IL_SPIRV));
+}
+
+Program::Program(ze_context_handle_t context, const Device& device, std::span<const Code> modules,
+                 const std::string& flags)
+    : device_{device} {
+  std::deque<Input> inputs;
+  std::vector<std::size_t> sizes;
+  std::vector<const std::uint8_t*> bytes;
+  std::vector<const char*> all_flags;
+  std::vector<const ze_module_constants_t*> constants;
+  for (const Code& module : modules) {
+    const ze_module_desc_t one = inputs.emplace_back(module, module.options.flags + ' ' + flags)
+                                     .description(ZE_MODULE_FORMAT_IL_SPIRV);
+    sizes.push_back(one.inputSize);
+    bytes.push_back(one.pInputModule);
+    all_flags.push_back(one.pBuildFlags);
+    constants.push_back(one.pConstants);
   }
-  const ze_module_constants_t constants{static_cast<std::uint32_t>(ids.size()), ids.data(), values.data()};
-  const bool is_native = code.format == CodeFormat::native;
-  // Drivers read a module as words, and the user's bytes may lie anywhere.
-  const std::vector<std::byte> aligned{code.bytes.begin(), code.bytes.end()};
+  auto program = blank<ze_module_program_exp_desc_t>(ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
+  program.count = static_cast<std::uint32_t>(modules.size());
+  program.inputSizes = sizes.data();
+  program.pInputModules = bytes.data();
+  program.pBuildFlags = all_flags.data();
+  program.pConstants = constants.data();
+  // The driver ignores this module for those of the extension, but the validation layer wants one.
+  ze_module_desc_t description = inputs.front().description(ZE_MODULE_FORMAT_IL_SPIRV);
+  description.pNext = &program;
+  make(context, description);
+}
 
-  auto description = blank<ze_module_desc_t>(ZE_STRUCTURE_TYPE_MODULE_DESC);
-  description.format = is_native ? ZE_MODULE_FORMAT_NATIVE : ZE_MODULE_FORMAT_IL_SPIRV;
-  description.inputSize = aligned.size();
-  description.pInputModule = reinterpret_cast<const std::uint8_t*>(aligned.data());
-  description.pBuildFlags = code.options.flags.c_str();
-  description.pConstants = ids.empty() ? nullptr : &constants;
-
+void Program::make(ze_context_handle_t context, const ze_module_desc_t& description) {
   ze_module_handle_t module = nullptr;
   ze_module_build_log_handle_t log = nullptr;
   const ze_result_t result =
-      api.zeModuleCreate.unchecked(context, device.handle(), &description, &module, &log);
+      api.zeModuleCreate.unchecked(context, device_.handle(), &description, &module, &log);
   if (result == ZE_RESULT_SUCCESS) handle_.reset(module);
   log_ = take_log(log);
   if (result == ZE_RESULT_SUCCESS) {
@@ -57,8 +107,8 @@ Program::Program(ze_context_handle_t context, const Device& device, const Code& 
   const bool is_refusal = error.code() == Errc::build_failed || error.code() == Errc::invalid_program ||
                           error.code() == Errc::invalid_argument;
   if (!is_refusal) throw Error{error};
-  throw Error{is_native ? Errc::invalid_program : Errc::build_failed,
-              fmt::format("{} (flags {:?}):\n{}", error.what(), code.options.flags, log_), result};
+  throw Error{description.format == ZE_MODULE_FORMAT_NATIVE ? Errc::invalid_program : Errc::build_failed,
+              fmt::format("{} (flags {:?}):\n{}", error.what(), description.pBuildFlags, log_), result};
 }
 
 /// A module that calls a function which it does not define is made all the same, and fails only later.
@@ -100,6 +150,17 @@ std::unique_ptr<backend::Kernel> Program::create_kernel(const std::string& name)
   description.pKernelName = name.c_str();
   return std::make_unique<Kernel>(device_,
                                   create<OwnedKernel>(api.zeKernelCreate, handle_.get(), &description));
+}
+
+std::span<std::byte> Program::variable(const std::string& name) {
+  std::size_t bytes = 0;
+  void* address = nullptr;
+  const ze_result_t code =
+      api.zeModuleGetGlobalPointer.unchecked(handle_.get(), name.c_str(), &bytes, &address);
+  // The first is the specification's answer, and the second Intel's.
+  if (code == ZE_RESULT_ERROR_INVALID_GLOBAL_NAME || code == ZE_RESULT_ERROR_INVALID_ARGUMENT) return {};
+  if (code != ZE_RESULT_SUCCESS) fail(api.zeModuleGetGlobalPointer.name, code);
+  return {static_cast<std::byte*>(address), bytes};
 }
 
 }  // namespace capstan::backend::level_zero

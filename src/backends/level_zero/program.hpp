@@ -13,6 +13,10 @@ class Program final : public backend::Program {
  public:
   Program(ze_context_handle_t context, const Device& device, const Code& code);
 
+  /// Links SPIR-V modules into one. Level Zero has no flags for that step, so each module gets `flags` too.
+  Program(ze_context_handle_t context, const Device& device, std::span<const Code> modules,
+          const std::string& flags);
+
   /// A module that has been made. Throws `Errc::build_failed` unless it is linked, or links by itself.
   Program(const Device& device, OwnedModule handle) : device_{device}, handle_{std::move(handle)} {
     require_linked();
@@ -24,8 +28,10 @@ class Program final : public backend::Program {
   std::vector<std::byte> binary() override;
   std::vector<Signature> signatures() override;
   std::unique_ptr<backend::Kernel> create_kernel(const std::string& name) override;
+  std::span<std::byte> variable(const std::string& name) override;
 
  private:
+  void make(ze_context_handle_t context, const ze_module_desc_t& description);
   void require_linked() const;
 
   const Device& device_;

@@ -6,9 +6,14 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
+
+/// Intel's drivers have this beside their USM extension, and no header declares it.
+extern "C" cl_int clGetDeviceGlobalVariablePointerINTEL(  // NOLINT(readability-identifier-naming)
+    cl_device_id device, cl_program program, const char* name, std::size_t* bytes, void** address);
 
 namespace capstan::backend::opencl {
 
@@ -61,6 +66,16 @@ struct Entry {
     return value;
   }
 
+  /// The same for a query that the driver need not know.
+  template <class T, class... Arguments>
+  std::optional<T> find(Arguments... arguments) const {
+    T value{};
+    const cl_int code = unchecked(arguments..., sizeof(T), static_cast<void*>(&value), nullptr);
+    if (code == CL_INVALID_VALUE || code == CL_INVALID_OPERATION) return std::nullopt;
+    if (code != CL_SUCCESS) fail(name, code);
+    return value;
+  }
+
   /// The same for an array.
   template <class T, class... Arguments>
   std::vector<T> get_list(Arguments... arguments) const {
@@ -95,12 +110,13 @@ struct Entry {
   X(clReleaseKernel) X(clReleaseProgram) X(clSVMAlloc) X(clSVMFree) X(clSetEventCallback) X(clSetKernelArg) \
   X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) X(clSetProgramSpecializationConstant) \
   X(clSetUserEventStatus) X(clWaitForEvents) X(clEnqueueBarrierWithWaitList) X(clGetCommandQueueInfo) \
-  X(clGetContextInfo) X(clRetainCommandQueue) X(clRetainProgram)
+  X(clGetContextInfo) X(clRetainCommandQueue) X(clRetainProgram) X(clCompileProgram) X(clLinkProgram) \
+  X(clGetKernelSubGroupInfo)
 
 #define CAPSTAN_OPENCL_USM_FUNCTIONS(X) \
   X(clDeviceMemAllocINTEL) X(clHostMemAllocINTEL) X(clSharedMemAllocINTEL) X(clMemFreeINTEL) \
   X(clSetKernelArgMemPointerINTEL) X(clEnqueueMemFillINTEL) X(clEnqueueMemcpyINTEL) X(clEnqueueMigrateMemINTEL) \
-  X(clGetMemAllocInfoINTEL)
+  X(clGetMemAllocInfoINTEL) X(clGetDeviceGlobalVariablePointerINTEL)
 // clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name that is declared

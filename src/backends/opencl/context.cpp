@@ -39,4 +39,9 @@ std::unique_ptr<backend::Program> Context::build(backend::Device& device, const 
   return std::make_unique<Program>(*this, static_cast<Device&>(device), code);
 }
 
+std::unique_ptr<backend::Program> Context::link(backend::Device& device, std::span<const Code> modules,
+                                                const std::string& flags) {
+  return std::make_unique<Program>(*this, static_cast<Device&>(device), modules, flags);
+}
+
 }  // namespace capstan::backend::opencl

@@ -20,6 +20,8 @@ class Context final : public backend::Context {
   std::unique_ptr<backend::Memory> allocate(backend::Device& device, std::size_t bytes,
                                             MemoryKind kind) override;
   std::unique_ptr<backend::Program> build(backend::Device& device, const Code& code) override;
+  std::unique_ptr<backend::Program> link(backend::Device& device, std::span<const Code> modules,
+                                         const std::string& flags) override;
   backend::Importer& importer() noexcept override { return importer_; }
 
   [[nodiscard]] cl_context handle() const noexcept { return handle_.get(); }

@@ -3,15 +3,30 @@
 #include "backends/opencl/context.hpp"
 #include "backends/opencl/device_info.hpp"
 
-#include <array>
+#include <vector>
 
 namespace capstan::backend::opencl {
+namespace {
+
+std::vector<cl_device_partition_property> partition_properties(const Partition& how) {
+  if (how.units_each != 0) return {CL_DEVICE_PARTITION_EQUALLY, how.units_each, 0};
+  if (how.counts.empty())
+    return {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE, 0};
+  std::vector<cl_device_partition_property> properties{CL_DEVICE_PARTITION_BY_COUNTS};
+  for (const unsigned count : how.counts) properties.push_back(count);
+  properties.push_back(CL_DEVICE_PARTITION_BY_COUNTS_LIST_END);
+  properties.push_back(0);
+  return properties;
+}
+
+}  // namespace
 
 Device::Device(cl_platform_id platform, cl_device_id id, OwnedDevice owned)
     : platform_{platform}, id_{id}, owned_{std::move(owned)}, info_{read_device_info(platform, id)} {
   if (info_.capabilities.memory_model == MemoryModel::usm) {
     usm_ = load_usm_api(platform);
     can_migrate_ = usm_->clEnqueueMigrateMemINTEL.function != nullptr;
+    info_.capabilities.program_variables = usm_->clGetDeviceGlobalVariablePointerINTEL.function != nullptr;
   } else if (info_.capabilities.memory_model == MemoryModel::fine_grain_svm) {
     can_migrate_ = opencl_version(id) >= Version{2, 1};
   }
@@ -29,15 +44,12 @@ PeerSupport Device::peer_support(const backend::Device& owner) const {
           .reason = "OpenCL promises no atomics across devices on device memory"};
 }
 
-std::vector<std::unique_ptr<backend::Device>> Device::partition(std::optional<unsigned> compute_units) {
-  if (!compute_units && !can_partition(id_, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN)) return {};
-  using Properties = std::array<cl_device_partition_property, 3>;
-  const Properties properties = compute_units ? Properties{CL_DEVICE_PARTITION_EQUALLY, *compute_units, 0}
-                                              : Properties{CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
-                                                           CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE, 0};
+std::vector<std::unique_ptr<backend::Device>> Device::partition(const Partition& how) {
+  if (how.is_natural() && !can_partition(id_, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN)) return {};
+  const std::vector<cl_device_partition_property> properties = partition_properties(how);
   cl_uint count = 0;
   const cl_int code = api.clCreateSubDevices.unchecked(id_, properties.data(), 0U, nullptr, &count);
-  if (!compute_units && (code == CL_DEVICE_PARTITION_FAILED || code == CL_INVALID_VALUE)) return {};
+  if (how.is_natural() && (code == CL_DEVICE_PARTITION_FAILED || code == CL_INVALID_VALUE)) return {};
   if (code != CL_SUCCESS) fail(api.clCreateSubDevices.name, code);
 
   std::vector<cl_device_id> ids(count);

@@ -17,7 +17,7 @@ class Device final : public backend::Device {
   void adopt() noexcept override { owned_.get_deleter().is_borrowed = false; }
   [[nodiscard]] const DeviceInfo& info() const noexcept override { return info_; }
   [[nodiscard]] PeerSupport peer_support(const backend::Device& owner) const override;
-  std::vector<std::unique_ptr<backend::Device>> partition(std::optional<unsigned> compute_units) override;
+  std::vector<std::unique_ptr<backend::Device>> partition(const Partition& how) override;
   std::unique_ptr<backend::Context> create_context(std::span<backend::Device* const> devices,
                                                    void* imported) override;
 

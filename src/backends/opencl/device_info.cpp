@@ -1,6 +1,7 @@
 #include "backends/opencl/device_info.hpp"
 
 #include "backends/environment.hpp"
+#include "backends/opencl/device_details.hpp"
 
 #include <fmt/format.h>
 
@@ -26,10 +27,6 @@ std::string text(cl_platform_id platform, cl_platform_info name) {
   return api.clGetPlatformInfo.get_text(platform, name);
 }
 
-bool has(const DeviceCapabilities& capabilities, std::string_view extension) {
-  return std::ranges::find(capabilities.extensions, extension) != capabilities.extensions.end();
-}
-
 bool has_usm(cl_device_id device, cl_device_info kind) {
   return (get<cl_bitfield>(device, kind) & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
 }
@@ -43,7 +40,7 @@ bool has_all_usm_kinds(cl_device_id device) {
 MemoryModel memory_model(cl_device_id device, const DeviceCapabilities& capabilities) {
   const Version version = opencl_version(device);
   if (version >= Version{2, 0}) {
-    if (has(capabilities, "cl_intel_unified_shared_memory") && has_all_usm_kinds(device))
+    if (has_extension(capabilities, "cl_intel_unified_shared_memory") && has_all_usm_kinds(device))
       return MemoryModel::usm;
     const auto svm = get<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
     if ((svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0) return MemoryModel::fine_grain_svm;
@@ -64,15 +61,17 @@ DeviceCapabilities read_capabilities(cl_device_id device) {
   found.spirv =
       version >= Version{2, 1} && text(device, CL_DEVICE_IL_VERSION).find("SPIR-V") != std::string::npos;
   found.specialization_constants = found.spirv && version >= Version{2, 2};
-  found.fp16 = has(found, "cl_khr_fp16");
-  found.fp64 = has(found, "cl_khr_fp64");
-  found.int64_atomics =
-      has(found, "cl_khr_int64_base_atomics") && has(found, "cl_khr_int64_extended_atomics");
+  found.fp16 = has_extension(found, "cl_khr_fp16");
+  found.fp64 = has_extension(found, "cl_khr_fp64");
+  found.int64_atomics = has_extension(found, "cl_khr_int64_base_atomics") &&
+                        has_extension(found, "cl_khr_int64_extended_atomics");
   found.shared_across_devices = found.memory_model != MemoryModel::usm ||
                                 has_usm(device, CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
   found.global_offset = true;
-  found.queue_priority = has(found, "cl_khr_priority_hints");
+  found.queue_priority = has_extension(found, "cl_khr_priority_hints");
   found.partition = can_partition(device, CL_DEVICE_PARTITION_EQUALLY);
+  found.partition_by_counts = can_partition(device, CL_DEVICE_PARTITION_BY_COUNTS);
+  found.link = found.spirv && get<cl_bool>(device, CL_DEVICE_LINKER_AVAILABLE) != CL_FALSE;
   return found;
 }
 
@@ -111,6 +110,10 @@ Version opencl_version(cl_device_id device) {
   return version;
 }
 
+bool has_extension(const DeviceCapabilities& capabilities, std::string_view extension) {
+  return std::ranges::find(capabilities.extensions, extension) != capabilities.extensions.end();
+}
+
 std::string device_name(cl_device_id device) { return text(device, CL_DEVICE_NAME); }
 
 DeviceType device_type(cl_device_id device) {
@@ -133,11 +136,11 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
     throw Error{Errc::unsupported, "the driver reports the device as unavailable"};
   }
   info.properties = read_properties(platform, device);
+  read_details(platform, device, info);
   info.quirks.host_held_callbacks = info.properties.name.find("Data Center GPU Max") != std::string::npos;
-  info.quirks.shared_in_host_memory =
-      info.capabilities.memory_model == MemoryModel::usm && info.properties.type == DeviceType::gpu &&
-      (get<cl_bitfield>(device, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) &
-       CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL) == 0;
+  info.quirks.shared_in_host_memory = info.capabilities.memory_model == MemoryModel::usm &&
+                                      info.properties.type == DeviceType::gpu &&
+                                      !info.capabilities.shared_memory.concurrent_access;
   info.quirks.stuck_pointer_arguments = info.properties.platform == "NVIDIA CUDA";
   info.platform = platform;
   info.max_fill_pattern = largest_builtin_type;

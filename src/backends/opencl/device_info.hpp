@@ -4,6 +4,7 @@
 #include "backends/seam.hpp"
 
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace capstan::backend::opencl {
@@ -12,6 +13,7 @@ namespace capstan::backend::opencl {
 using Version = std::pair<int, int>;
 
 Version opencl_version(cl_device_id device);
+bool has_extension(const DeviceCapabilities& capabilities, std::string_view extension);
 std::string device_name(cl_device_id device);
 DeviceType device_type(cl_device_id device);
 bool can_partition(cl_device_id device, cl_device_partition_property scheme);

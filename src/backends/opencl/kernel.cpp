@@ -1,8 +1,30 @@
 #include "backends/opencl/kernel.hpp"
 
+#include "backends/opencl/device_info.hpp"
+
+#include <algorithm>
 #include <array>
 
 namespace capstan::backend::opencl {
+namespace {
+
+void read_sub_groups(cl_kernel kernel, const Device& device, KernelProperties& found) {
+  const auto ask = [&](cl_kernel_sub_group_info name, const std::size_t* local = nullptr) {
+    const std::size_t input_bytes = local != nullptr ? sizeof(*local) : 0;
+    return static_cast<std::uint32_t>(
+        api.clGetKernelSubGroupInfo.find<std::size_t>(kernel, device.id(), name, input_bytes, local)
+            .value_or(0));
+  };
+  const std::size_t widest =
+      std::min(found.max_work_group_size, device.info().properties.max_work_group_extent[0]);
+  found.max_sub_group_size = ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, &widest);
+  found.max_sub_groups = ask(CL_KERNEL_MAX_NUM_SUB_GROUPS);
+  found.required_sub_groups = ask(CL_KERNEL_COMPILE_NUM_SUB_GROUPS);
+  if (has_extension(device.info().capabilities, "cl_intel_required_subgroup_size"))
+    found.required_sub_group_size = ask(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL);
+}
+
+}  // namespace
 
 KernelProperties Kernel::properties() {
   const auto get = [&]<class T>(cl_kernel_work_group_info name, T& value) {
@@ -17,6 +39,8 @@ KernelProperties Kernel::properties() {
   std::array<std::size_t, 3> required{};
   get(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, required);
   if (required[0] != 0) found.required_work_group_size = {required[0], required[1], required[2]};
+  found.attributes = api.clGetKernelInfo.get_text(handle(), cl_kernel_info{CL_KERNEL_ATTRIBUTES});
+  if (device_.info().properties.max_sub_groups != 0) read_sub_groups(handle(), device_, found);
   return found;
 }
 

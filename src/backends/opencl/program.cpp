@@ -48,11 +48,39 @@ Program::Program(const Context& context, const Device& device, const Code& code)
     result = build(flags_);
   }
   if (result == CL_SUCCESS) return;
+  refuse(api.clBuildProgram.name, result,
+         code.format == CodeFormat::native ? Errc::invalid_program : Errc::build_failed, flags_);
+}
 
-  const Error error = to_error(api.clBuildProgram.name, result);
+Program::Program(const Context& context, const Device& device, std::span<const Code> modules,
+                 std::string flags)
+    : context_{context}, device_{device}, flags_{std::move(flags)} {
+  cl_device_id id = device.id();
+  std::vector<OwnedProgram> objects;
+  std::vector<cl_program> handles;
+  for (const Code& module : modules) {
+    handle_ = create_program(context.handle(), id, module);
+    const cl_int result = api.clCompileProgram.unchecked(handle_.get(), 1U, &id, module.options.flags.c_str(),
+                                                         0U, nullptr, nullptr, nullptr, nullptr);
+    if (result != CL_SUCCESS)
+      refuse(api.clCompileProgram.name, result, Errc::build_failed, module.options.flags);
+    handles.push_back(handle_.get());
+    objects.push_back(std::move(handle_));
+  }
+  cl_int result = CL_SUCCESS;
+  handle_ = OwnedProgram{api.clLinkProgram.unchecked(context.handle(), 1U, &id, flags_.c_str(),
+                                                     static_cast<cl_uint>(handles.size()), handles.data(),
+                                                     nullptr, nullptr, &result)};
+  if (result != CL_SUCCESS) refuse(api.clLinkProgram.name, result, Errc::build_failed, flags_);
+}
+
+/// Throws the compiler's refusal with its log, and any other failure as it is.
+void Program::refuse(const char* call, cl_int result, Errc as, const std::string& flags) {
+  const Error error = to_error(call, result);
   if (error.code() != Errc::build_failed) throw Error{error};
-  throw Error{code.format == CodeFormat::native ? Errc::invalid_program : Errc::build_failed,
-              fmt::format("{} (flags {:?}):\n{}", error.what(), flags_, log()), result};
+  // A link that fails need not give a program.
+  const std::string said = handle_ != nullptr ? log() : "there is no log";
+  throw Error{as, fmt::format("{} (flags {:?}):\n{}", error.what(), flags, said), result};
 }
 
 std::string Program::log() {
@@ -161,6 +189,16 @@ std::vector<std::size_t> Program::measure(const std::vector<std::string>& types)
 std::unique_ptr<backend::Kernel> Program::create_kernel(const std::string& name) {
   return std::make_unique<Kernel>(context_, device_,
                                   OwnedKernel{api.clCreateKernel.create(handle_.get(), name.c_str())});
+}
+
+std::span<std::byte> Program::variable(const std::string& name) {
+  const auto& entry = device_.usm()->clGetDeviceGlobalVariablePointerINTEL;
+  std::size_t bytes = 0;
+  void* address = nullptr;
+  const cl_int code = entry.unchecked(device_.id(), handle_.get(), name.c_str(), &bytes, &address);
+  if (code == CL_INVALID_ARG_VALUE || code == CL_INVALID_VALUE) return {};
+  if (code != CL_SUCCESS) fail(entry.name, code);
+  return {static_cast<std::byte*>(address), bytes};
 }
 
 }  // namespace capstan::backend::opencl

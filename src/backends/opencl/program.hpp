@@ -14,6 +14,9 @@ class Program final : public backend::Program {
   /// Builds `code`.
   Program(const Context& context, const Device& device, const Code& code);
 
+  /// Compiles each module, and links them.
+  Program(const Context& context, const Device& device, std::span<const Code> modules, std::string flags);
+
   /// A program that has been built.
   Program(const Context& context, const Device& device, OwnedProgram handle) noexcept
       : context_{context}, device_{device}, handle_{std::move(handle)} {}
@@ -24,8 +27,10 @@ class Program final : public backend::Program {
   std::vector<std::byte> binary() override;
   std::vector<Signature> signatures() override;
   std::unique_ptr<backend::Kernel> create_kernel(const std::string& name) override;
+  std::span<std::byte> variable(const std::string& name) override;
 
  private:
+  [[noreturn]] void refuse(const char* call, cl_int result, Errc as, const std::string& flags);
   [[nodiscard]] std::vector<Signature> read_signatures() const;
   [[nodiscard]] std::unique_ptr<Program> build_variant(const std::string& source) const;
   [[nodiscard]] std::vector<std::size_t> measure(const std::vector<std::string>& types) const;

@@ -72,6 +72,12 @@ std::vector<Device> Device::partition(unsigned compute_units) const {
                [&] { return wrap_all<Device>(unwrap(*this)->hardware().partition(compute_units)); });
 }
 
+std::vector<Device> Device::partition_by_counts(const std::vector<unsigned>& compute_units) const {
+  return named("Device::partition_by_counts", [&] {
+    return wrap_all<Device>(unwrap(*this)->hardware().partition_by_counts(compute_units));
+  });
+}
+
 Result<Device> Device::parent() const {
   if (const auto& whole = unwrap(*this)->hardware().parent()) return wrap<Device>(whole);
   return core::error(Errc::unsupported_query, "Device::parent: {} is not a sub-device", name());

@@ -24,16 +24,18 @@ core::Deadline deadline_after(nanoseconds timeout) {
 /// Throws why there are none.
 EventTimes times_of(const core::Record& record) {
   if (!record.is_timed) {
-    core::fail(Errc::unsupported_query, "{}",
-               record.completion != nullptr && record.completion->is_imported()
-                   ? "the event was imported, and the driver has no times for it or cannot tell"
-                   : "only a device command or record() on a queue made with profiling has times");
+    core::fail(
+        Errc::unsupported_query, "{}",
+        record.completion != nullptr && record.completion->is_imported()
+            ? "the event was imported, and the driver has no times for it or cannot tell"
+            : "only record_timed(), or a device command or record() on a profiling queue, gives times");
   }
   if (!record.completion->reach(backend::at_once))
     core::fail(Errc::not_ready, "the event is not complete; wait for it");
   if (const std::optional<Error> failure = record.failure()) throw Error{*failure};
   if (core::drivers_are_gone()) throw core::exit_error();
-  const auto& [start, end] = record.completion->events();
+  if (record.stamp != nullptr) record.stamp->reach(backend::forever);
+  const auto& [start, end] = (record.stamp != nullptr ? record.stamp : record.completion)->events();
   EventTimes times = end->times();
   if (start != nullptr) times.start = start->times().start;
   return times;

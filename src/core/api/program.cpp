@@ -5,6 +5,7 @@
 #include "core/program_file.hpp"
 
 #include <capstan/program.hpp>
+#include <capstan/spirv.hpp>
 
 namespace capstan {
 namespace {
@@ -28,6 +29,12 @@ Program Program::from_source(const Device& device, std::string_view source, cons
 Program Program::from_spirv(const Device& device, std::span<const std::byte> module,
                             const BuildOptions& options) {
   return build("Program::from_spirv", device, CodeFormat::spirv, module, options);
+}
+
+Program Program::link(const Device& device, std::span<const SpirvModule> modules, std::string_view flags) {
+  return named("Program::link", [&] {
+    return wrap<Program>(std::make_shared<core::Program>(unwrap(device), modules, std::string{flags}));
+  });
 }
 
 Program Program::from_binary(const Device& device, std::span<const std::byte> binary,
@@ -72,6 +79,15 @@ std::vector<std::string> Program::kernel_names() const {
   return names;
 }
 
+Result<std::span<std::byte>> Program::variable(std::string_view name) const {
+  core::Program& program = *unwrap(*this);
+  try {
+    return program.variable(std::string{name});
+  } catch (const Error& error) {
+    return core::within("Program::variable", error);
+  }
+}
+
 Device Program::device() const { return wrap<Device>(unwrap(*this)->device()); }
 
 std::vector<std::byte> Program::binary() const {
@@ -97,5 +113,13 @@ Backend Program::backend() const { return device().backend(); }
 bool Program::is_imported() const { return unwrap(*this)->is_imported(); }
 
 bool Program::is_from_cache() const { return unwrap(*this)->is_from_cache(); }
+
+SpirvContents inspect_spirv(std::span<const std::byte> module) {
+  core::spirv::Module read =
+      named("inspect_spirv", [&] { return core::spirv::read(module, core::spirv::Kernels::optional); });
+  SpirvContents contents{{}, std::move(read.constants), std::move(read.imports)};
+  for (core::spirv::EntryPoint& entry : read.entry_points) contents.kernels.push_back(std::move(entry.name));
+  return contents;
+}
 
 }  // namespace capstan

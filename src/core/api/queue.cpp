@@ -4,6 +4,7 @@
 #include "core/api/command.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
+#include "core/fill.hpp"
 #include "core/kernel.hpp"
 #include "core/transfers.hpp"
 
@@ -65,6 +66,14 @@ void Queue::fill_bytes(void* destination, std::span<const std::byte> pattern, st
   });
 }
 
+void Queue::fill_region(void* destination, Pitch pitch, std::span<const std::byte> pattern, Range extent,
+                        const Ordering& ordering) const {
+  command("Queue::fill_region", CommandType::fill, *this, ordering,
+          [&](core::Queue& queue, const core::Ties& ties) {
+            core::fill_region(queue, destination, pitch, pattern, extent, ties);
+          });
+}
+
 void Queue::prefetch(const void* pointer, std::size_t bytes, const Ordering& ordering) const {
   command("Queue::prefetch", CommandType::prefetch, *this, ordering,
           [&](core::Queue& queue, const core::Ties& ties) { core::prefetch(queue, pointer, bytes, ties); });
@@ -90,6 +99,11 @@ Event Queue::record() const {
 
 void Queue::record(Event& event) const {
   command("Queue::record", CommandType::marker, *this, {}, &event, mark);
+}
+
+void Queue::record_timed(Event& event) const {
+  command("Queue::record_timed", CommandType::marker, *this, {}, &event,
+          [](core::Queue& queue, const core::Ties& ties) { queue.mark_timed(ties); });
 }
 
 void Queue::reset(Event& event) const {

@@ -52,13 +52,10 @@ class Reader {
         refuse(fmt::format("gives function {} more than {} kernel names; drop some", id, max_names));
       }
     }
-    if (found.empty()) {
-      refuse("has no kernel, so it is truncated or a library; link a library into a module with kernels");
-    }
     return found;
   }
 
-  [[nodiscard]] std::vector<SpecConstant> constants() const {
+  [[nodiscard]] std::vector<SpirvConstant> constants() const {
     std::map<std::uint32_t, std::size_t> sizes;
     for (const Instruction& instruction : binary_.instructions()) {
       const std::optional<std::uint32_t> id = decorations_[instruction.result].spec_id;
@@ -69,10 +66,23 @@ class Reader {
         refuse(fmt::format("has constants of different sizes with SpecId {}; give each its own", *id));
       }
     }
-    std::vector<SpecConstant> found;
+    std::vector<SpirvConstant> found;
     found.reserve(sizes.size());
     for (const auto& [id, size] : sizes) found.push_back({id, size});
     return found;
+  }
+
+  [[nodiscard]] std::vector<std::string> imports() const {
+    std::vector<std::string> names;
+    for (const Instruction& instruction : binary_.instructions()) {
+      if (instruction.op != Op::OpDecorate ||
+          spv::Decoration{instruction.operand(1)} != spv::Decoration::LinkageAttributes) {
+        continue;
+      }
+      const Decorations& target = decorations_[instruction.operand(0)];
+      if (target.imported && !target.built_in) names.push_back(instruction.string(2));
+    }
+    return names;
   }
 
  private:
@@ -115,9 +125,13 @@ class Reader {
 
 }  // namespace
 
-Module read(std::span<const std::byte> bytes) {
+Module read(std::span<const std::byte> bytes, Kernels kernels) {
   const Reader reader{bytes};
-  return {reader.entry_points(), reader.constants()};
+  Module module{reader.entry_points(), reader.constants(), reader.imports()};
+  if (kernels == Kernels::required && module.entry_points.empty()) {
+    refuse("has no kernel, so it is truncated or a library; give a library to Program::link");
+  }
+  return module;
 }
 
 }  // namespace capstan::core::spirv

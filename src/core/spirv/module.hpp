@@ -1,6 +1,7 @@
 #pragma once
 
 #include <capstan/kernel.hpp>
+#include <capstan/spirv.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -17,17 +18,15 @@ struct EntryPoint {
   Reach reach;                        ///< `Reach::arguments` only where that is proven.
 };
 
-/// A specialization constant.
-struct SpecConstant {
-  std::uint32_t id;  ///< Its `SpecId`.
-  std::size_t size;  ///< In bytes; a boolean takes one.
-};
-
 /// What the core needs to know of a module.
 struct Module {
-  std::vector<EntryPoint> entry_points;  ///< In the module's order. Never empty.
-  std::vector<SpecConstant> constants;   ///< Sorted by id, each once.
+  std::vector<EntryPoint> entry_points;  ///< In the module's order.
+  std::vector<SpirvConstant> constants;  ///< Sorted by id, each once.
+  std::vector<std::string> imports;      ///< Other than built-in variables.
 };
+
+/// Whether a module without kernels is a mistake, or a library that will be linked.
+enum class Kernels { required, optional };
 
 /// Whether the bytes start with SPIR-V's magic number, in either byte order.
 [[nodiscard]] bool has_magic(std::span<const std::byte> bytes);
@@ -39,6 +38,6 @@ struct Module {
 ///
 /// It does not recurse, and but for sorting names and constants it takes linear time and memory. The limits
 /// are `max_program_bytes`, ids below 4,194,304 (the specification's own) and 16 names for one kernel.
-[[nodiscard]] Module read(std::span<const std::byte> bytes);
+[[nodiscard]] Module read(std::span<const std::byte> bytes, Kernels kernels = Kernels::required);
 
 }  // namespace capstan::core::spirv

@@ -1,0 +1,40 @@
+// Pointer arguments that are in no allocation.
+#include "support/fixture.hpp"
+
+namespace capstan::conformance {
+namespace {
+
+using ForeignPointers = Case;
+
+TEST_F(ForeignPointers, AKernelUsesOrdinaryMemoryWhereTheDeviceReachesItAndTheLaunchAllows) {
+  if (!device.capabilities().system_memory) GTEST_SKIP() << "needs DeviceCapabilities::system_memory";
+  std::vector<Word> words(length, 1);
+  for (int round = 0; round < 2; ++round)
+    queue.launch(kernel("add"), {.global = length, .foreign_pointers = true}, words.data(), Word{2});
+  EXPECT_ERROR(Errc::invalid_pointer, queue.launch(kernel("add"), {.global = length}, words.data(), Word{2}));
+  queue.finish();
+  EXPECT_TRUE(all_are(words, 5));
+}
+
+TEST_F(ForeignPointers, AllocationsAreStillKeptCoherent) {
+  const auto words = make_words(MemoryKind::shared, 1);
+  queue.launch(kernel("add"), {.global = length, .reach = Reach::arguments, .foreign_pointers = true}, words,
+               Word{2});
+  queue.finish();
+  EXPECT_TRUE(all_are(words, 3));
+}
+
+TEST_F(ForeignPointers, AnIndexMayLeadFromOneIntoAnAllocation) {
+  if (!device.capabilities().global_offset) GTEST_SKIP() << "needs DeviceCapabilities::global_offset";
+  const auto words = make_words(MemoryKind::shared, 1, length / 2);
+  Word* const beyond = words.data() + length / 2 + 1;
+  ASSERT_EQ(code_of(query_pointer(beyond - 1)), Errc::invalid_pointer);
+  queue.launch(kernel("add_before"),
+               {.global = length / 2, .offset = 1, .reach = Reach::arguments, .foreign_pointers = true},
+               beyond, Word{2});
+  queue.finish();
+  EXPECT_TRUE(all_are(words, 3));
+}
+
+}  // namespace
+}  // namespace capstan::conformance
