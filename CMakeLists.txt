@@ -9,6 +9,7 @@ option(CAPSTAN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CAPSTAN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CAPSTAN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CAPSTAN_BUILD_TOOLS "Build the capstan command" ${PROJECT_IS_TOP_LEVEL})
+option(CAPSTAN_BUILD_UR "Build the Unified Runtime adapter, if DPC++'s headers are found" ${PROJECT_IS_TOP_LEVEL})
 option(CAPSTAN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(CAPSTAN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
@@ -26,6 +27,9 @@ find_package(spdlog REQUIRED)
 
 add_subdirectory(src)
 include(cmake/install.cmake)
+if(CAPSTAN_BUILD_UR)
+  add_subdirectory(src/frontends/ur)
+endif()
 include(cmake/sycl_programs.cmake)
 
 if(CAPSTAN_BUILD_EXAMPLES)

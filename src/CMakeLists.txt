@@ -3,7 +3,7 @@ find_path(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR level_zero/ze_api.h)
 find_path(CAPSTAN_SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp11 REQUIRED)
 find_path(CAPSTAN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp backends/*.cpp)
 if(NOT CAPSTAN_LEVEL_ZERO_INCLUDE_DIR)
   message(STATUS "Capstan: level_zero/ze_api.h was not found, so the Level Zero backend is left out")
   list(FILTER sources EXCLUDE REGEX /src/backends/level_zero/)

@@ -40,7 +40,7 @@ TEST_F(Info, TellsNativeFeaturesFromEmulatedOnes) {
   EXPECT_EQ(device["memory_model"], "coarse_grain_svm");
   EXPECT_EQ(device["features"]["coherence"]["support"], "emulated");
   EXPECT_EQ(device["features"]["callback_order"]["support"], "native");
-  EXPECT_EQ(device["features"]["spirv"]["support"], "absent");
+  EXPECT_EQ(device["features"]["spirv"]["support"], "native");
 }
 
 TEST_F(Info, ShowsAQuirkAndWhatItEmulates) {

@@ -1,0 +1,166 @@
+// The commands that copy, fill and map buffers.
+#include "answer.hpp"
+#include "api.hpp"
+#include "buffer.hpp"
+#include "entry.hpp"
+#include "transfers.hpp"
+
+#include <bit>
+
+namespace capstan::ur {
+namespace {
+
+/// One side of a rectangular copy, checked.
+struct Rectangle {
+  Rectangle(const ur_rect_offset_t& origin, const ur_rect_region_t& region, std::size_t row_pitch,
+            std::size_t slice_pitch) {
+    require(region.width != 0 && region.height != 0 && region.depth != 0, UR_RESULT_ERROR_INVALID_SIZE,
+            "the region is empty");
+    pitch.row = row_pitch != 0 ? row_pitch : region.width;
+    const std::size_t packed_slice = multiply_add(region.height, pitch.row, 0);
+    pitch.slice = slice_pitch != 0 ? slice_pitch : packed_slice;
+    require(pitch.row >= region.width && pitch.slice >= packed_slice && pitch.slice % pitch.row == 0,
+            UR_RESULT_ERROR_INVALID_SIZE, "the pitches do not fit the region");
+    offset = multiply_add(origin.z, pitch.slice, multiply_add(origin.y, pitch.row, origin.x));
+    span =
+        multiply_add(region.depth - 1, pitch.slice, multiply_add(region.height - 1, pitch.row, region.width));
+  }
+
+  static std::size_t multiply_add(std::size_t count, std::size_t step, std::size_t rest) {
+    std::size_t result = 0;
+    require(!__builtin_mul_overflow(count, step, &result) && !__builtin_add_overflow(result, rest, &result),
+            UR_RESULT_ERROR_INVALID_SIZE, "the region overflows");
+    return result;
+  }
+
+  Pitch pitch;
+  std::size_t offset;  ///< Of its first byte.
+  std::size_t span;    ///< From there to its last.
+};
+
+Range range_of(const ur_rect_region_t& region) noexcept {
+  return {region.width, region.height, region.depth};
+}
+
+void buffer_read(Queue& queue, Buffer& buffer, bool blocks, std::size_t offset, std::size_t size,
+                 Required<void*> destination, Ties ties) {
+  const Extent source = buffer.part(offset, size);
+  Submission submission{queue, UR_COMMAND_MEM_BUFFER_READ, ties, {.blocks = blocks}};
+  submit_copy(submission, destination, submission.use(source, Access::read), size);
+}
+
+void buffer_write(Queue& queue, Buffer& buffer, bool blocks, std::size_t offset, std::size_t size,
+                  Required<const void*> source, Ties ties) {
+  const Extent destination = buffer.part(offset, size);
+  Submission submission{queue, UR_COMMAND_MEM_BUFFER_WRITE, ties, {.blocks = blocks}};
+  submit_copy(submission, submission.use(destination, Access::write), source, size);
+}
+
+void buffer_copy(Queue& queue, Buffer& from, Buffer& to, std::size_t from_offset, std::size_t to_offset,
+                 std::size_t size, Ties ties) {
+  const Extent source = from.part(from_offset, size);
+  const Extent destination = to.part(to_offset, size);
+  Submission submission{queue, UR_COMMAND_MEM_BUFFER_COPY, ties};
+  const std::byte* const address = submission.use(source, Access::read);
+  submit_copy(submission, submission.use(destination, Access::write), address, size);
+}
+
+void buffer_read_rect(Queue& queue, Buffer& buffer, bool blocks, ur_rect_offset_t buffer_origin,
+                      ur_rect_offset_t host_origin, ur_rect_region_t region, std::size_t buffer_row,
+                      std::size_t buffer_slice, std::size_t host_row, std::size_t host_slice,
+                      Required<void*> host, Ties ties) {
+  const Rectangle from{buffer_origin, region, buffer_row, buffer_slice};
+  const Rectangle to{host_origin, region, host_row, host_slice};
+  const Extent source = buffer.part(from.offset, from.span);
+  Submission submission{queue, UR_COMMAND_MEM_BUFFER_READ_RECT, ties, {.blocks = blocks}};
+  submit_copy(submission, static_cast<std::byte*>(host.get()) + to.offset, to.pitch,
+              submission.use(source, Access::read), from.pitch, range_of(region));
+}
+
+void buffer_write_rect(Queue& queue, Buffer& buffer, bool blocks, ur_rect_offset_t buffer_origin,
+                       ur_rect_offset_t host_origin, ur_rect_region_t region, std::size_t buffer_row,
+                       std::size_t buffer_slice, std::size_t host_row, std::size_t host_slice,
+                       Required<void*> host, Ties ties) {
+  const Rectangle to{buffer_origin, region, buffer_row, buffer_slice};
+  const Rectangle from{host_origin, region, host_row, host_slice};
+  const Extent destination = buffer.part(to.offset, to.span);
+  Submission submission{queue, UR_COMMAND_MEM_BUFFER_WRITE_RECT, ties, {.blocks = blocks}};
+  submit_copy(submission, submission.use(destination, Access::write), to.pitch,
+              static_cast<const std::byte*>(host.get()) + from.offset, from.pitch, range_of(region));
+}
+
+void buffer_copy_rect(Queue& queue, Buffer& from_buffer, Buffer& to_buffer, ur_rect_offset_t from_origin,
+                      ur_rect_offset_t to_origin, ur_rect_region_t region, std::size_t from_row,
+                      std::size_t from_slice, std::size_t to_row, std::size_t to_slice, Ties ties) {
+  const Rectangle from{from_origin, region, from_row, from_slice};
+  const Rectangle to{to_origin, region, to_row, to_slice};
+  const Extent source = from_buffer.part(from.offset, from.span);
+  const Extent destination = to_buffer.part(to.offset, to.span);
+  Submission submission{queue, UR_COMMAND_MEM_BUFFER_COPY_RECT, ties};
+  const std::byte* const address = submission.use(source, Access::read);
+  submit_copy(submission, submission.use(destination, Access::write), to.pitch, address, from.pitch,
+              range_of(region));
+}
+
+void buffer_fill(Queue& queue, Buffer& buffer, Required<const void*> pattern, std::size_t pattern_size,
+                 std::size_t offset, std::size_t size, Ties ties) {
+  require(std::has_single_bit(pattern_size) && size != 0 && size % pattern_size == 0 &&
+              offset % pattern_size == 0,
+          UR_RESULT_ERROR_INVALID_SIZE, "the pattern's size must be a power of two that divides the range");
+  const Extent destination = buffer.part(offset, size);
+  Submission submission{queue, UR_COMMAND_MEM_BUFFER_FILL, ties};
+  submit_fill(submission, submission.use(destination, Access::write), {}, bytes_at(pattern, pattern_size),
+              size);
+}
+
+void buffer_map(Queue& queue, Buffer& buffer, bool blocks, ur_map_flags_t flags, std::size_t offset,
+                std::size_t size, Ties ties, void*& address) {
+  check_flags(flags, UR_MAP_FLAGS_MASK);
+  Buffer::Mapping mapping{nullptr, buffer.part(offset, size), flags != UR_MAP_FLAG_READ, nullptr};
+  require(size != 0, UR_RESULT_ERROR_INVALID_SIZE, "the range is empty");
+  const Storage& storage = *mapping.extent.storage;
+  if (std::byte* const base =
+          storage.host_address() != nullptr ? storage.host_address() : storage.client_memory()) {
+    mapping.address = base + mapping.extent.offset;
+  } else {
+    mapping.staging = allocate_on_host(size);
+    mapping.address = mapping.staging.get();
+  }
+  Submission submission{queue, UR_COMMAND_MEM_BUFFER_MAP, ties, {.blocks = blocks}};
+  if (mapping.staging != nullptr) submission.keep(mapping.staging);
+  const std::byte* const source = submission.use(mapping.extent, Access::read);
+  flags == UR_MAP_FLAG_WRITE_INVALIDATE_REGION ? submission.mark()
+                                               : submit_copy(submission, mapping.address, source, size);
+  address = mapping.address;
+  buffer.add_mapping(std::move(mapping));
+}
+
+void buffer_unmap(Queue& queue, Buffer& buffer, Required<void*> address, Ties ties) {
+  Submission submission{queue, UR_COMMAND_MEM_UNMAP, ties};
+  const Buffer::Mapping mapping = buffer.take_mapping(address);
+  try {
+    if (!mapping.writes) return submission.mark();
+    if (mapping.staging != nullptr) submission.keep(mapping.staging);
+    submit_copy(submission, submission.use(mapping.extent, Access::write), mapping.address,
+                mapping.extent.size);
+  } catch (...) {
+    buffer.add_mapping(mapping);
+    throw;
+  }
+}
+
+}  // namespace
+
+void bind_buffer_command_functions(Api& api) {
+  api.urEnqueueMemBufferRead = entry<buffer_read>;
+  api.urEnqueueMemBufferWrite = entry<buffer_write>;
+  api.urEnqueueMemBufferCopy = entry<buffer_copy>;
+  api.urEnqueueMemBufferReadRect = entry<buffer_read_rect>;
+  api.urEnqueueMemBufferWriteRect = entry<buffer_write_rect>;
+  api.urEnqueueMemBufferCopyRect = entry<buffer_copy_rect>;
+  api.urEnqueueMemBufferFill = entry<buffer_fill>;
+  api.urEnqueueMemBufferMap = entry<buffer_map>;
+  api.urEnqueueMemUnmap = entry<buffer_unmap>;
+}
+
+}  // namespace capstan::ur

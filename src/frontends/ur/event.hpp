@@ -1,0 +1,65 @@
+#pragma once
+
+#include "queue.hpp"
+
+#include <capstan/event.hpp>
+
+#include <atomic>
+#include <optional>
+
+namespace capstan::ur {
+
+/// What is known of a command of the adapter's when it has been submitted.
+struct Submitted {
+  ur_command_t type;
+  Place place;
+  bool may_stall;
+  std::uint64_t host_time;                ///< Zero unless it is timed.
+  std::optional<capstan::Event> timed{};  ///< What has its times, if it ends with more than that.
+};
+
+class Event : public ur_event_handle_t_ {
+ public:
+  Event(Queue& queue, capstan::Event handle, Submitted command) noexcept
+      : queue_{queue}, handle_{std::move(handle)}, command_{std::move(command)} {}
+
+  /// An imported one. `queue` is empty if it has none, or if the driver does not tell.
+  Event(Context& context, Ref<Queue> queue, capstan::Event handle) noexcept
+      : context_{context}, queue_{std::move(queue)}, handle_{std::move(handle)} {}
+
+  [[nodiscard]] Context& context() const noexcept { return command_ ? queue_->context() : *context_; }
+  [[nodiscard]] Queue* queue() const noexcept { return queue_.get(); }
+  [[nodiscard]] const capstan::Event& handle() const noexcept { return handle_; }
+
+  /// Empty for an imported event.
+  [[nodiscard]] const std::optional<Submitted>& command() const noexcept { return command_; }
+
+  /// What the last look showed. It costs no driver call.
+  [[nodiscard]] ur_event_status_t known_status() const noexcept {
+    return status_.load(std::memory_order_acquire);
+  }
+
+  /// Looks again, unless it has ended. `UR_EVENT_STATUS_COMPLETE` counts as a wait.
+  [[nodiscard]] ur_event_status_t status();
+
+  /// Throws `UR_RESULT_ERROR_IN_EVENT_LIST_EXEC_STATUS` if it failed.
+  void wait();
+
+  /// Whether it has not ended, and may be waiting for the client to complete a native event.
+  [[nodiscard]] bool may_stall() {
+    return (!command_ || command_->may_stall) && status() == UR_EVENT_STATUS_SUBMITTED;
+  }
+
+ private:
+  /// Runs a wait or a query, and notes how it ended.
+  template <class Look>
+  bool observe(const Look& look);
+
+  const Ref<Context> context_;  ///< Of an imported event.
+  const Ref<Queue> queue_;
+  const capstan::Event handle_;
+  const std::optional<Submitted> command_;
+  std::atomic<ur_event_status_t> status_{UR_EVENT_STATUS_SUBMITTED};
+};
+
+}  // namespace capstan::ur

@@ -1,0 +1,164 @@
+// Native handles on Level Zero. It counts no references, so a handle that the client keeps is borrowed.
+#include "interop.hpp"
+#include "log.hpp"
+
+#include <capstan/level_zero.hpp>
+#include <capstan/pointer_info.hpp>
+
+#include <algorithm>
+
+namespace capstan::ur {
+namespace {
+
+#define CAPSTAN_UR_LEVEL_ZERO(name) driver_function<decltype(::name)>("libze_loader.so.1", #name)
+
+Ownership ownership_of(const Given& given) noexcept {
+  return given.is_owned ? Ownership::adopt : Ownership::borrow;
+}
+
+/// The client may destroy a borrowed handle once it has released the object. Capstan is done with one when
+/// the devices have been finished, which the end of the object therefore waits for.
+template <class T>
+Ref<T> lent(Ref<T> object, const Context& context, const Given& given) {
+  if (given.is_owned) return object;
+  const auto finish = [members = context.members()](const void* /*handle*/) {
+    for (const capstan::Device& member : members) {
+      try {
+        member.finish();
+      } catch (const Error& error) {
+        log(UR_LOGGER_LEVEL_ERROR, error.what());
+      }
+    }
+  };
+  object->attach({given.handle, finish});
+  return object;
+}
+
+/// Makes a USM allocation of the client's known to Capstan.
+ImportedMemory import_allocation(const Context& context, const Given& given) {
+  ze_context_handle_t native = level_zero::native(context.handle());
+  ze_memory_allocation_properties_t properties{};
+  properties.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES;
+  ze_device_handle_t device = nullptr;
+  void* base = nullptr;
+  std::size_t size = 0;
+  require(CAPSTAN_UR_LEVEL_ZERO(zeMemGetAllocProperties)(native, given.handle, &properties, &device) ==
+                  ZE_RESULT_SUCCESS &&
+              properties.type != ZE_MEMORY_TYPE_UNKNOWN &&
+              CAPSTAN_UR_LEVEL_ZERO(zeMemGetAddressRange)(native, given.handle, &base, &size) ==
+                  ZE_RESULT_SUCCESS &&
+              base == given.handle,
+          UR_RESULT_ERROR_INVALID_MEM_OBJECT,
+          "the native handle is not the start of an allocation of the context");
+  const auto owner = std::ranges::find(context.members(), device,
+                                       [](const capstan::Device& one) { return level_zero::native(one); });
+  const MemoryKind kind = properties.type == ZE_MEMORY_TYPE_DEVICE ? MemoryKind::device
+                          : properties.type == ZE_MEMORY_TYPE_HOST ? MemoryKind::host
+                                                                   : MemoryKind::shared;
+  return level_zero::import_memory(owner != context.members().end() ? *owner : context.member(0), base, size,
+                                   kind, ownership_of(given));
+}
+
+class LevelZeroInterop final : public Interop {
+ public:
+  [[nodiscard]] void* platform_of(const capstan::Device& device) const override {
+    return level_zero::native_driver(device);
+  }
+  [[nodiscard]] void* native(const capstan::Device& device) const override {
+    return level_zero::native(device);
+  }
+  [[nodiscard]] void* native(const capstan::Context& context) const override {
+    return level_zero::native(context);
+  }
+  [[nodiscard]] void* native(const capstan::Queue& queue) const override { return level_zero::native(queue); }
+  [[nodiscard]] void* native(const capstan::Kernel& kernel) const override {
+    return level_zero::native(kernel);
+  }
+
+  [[nodiscard]] Result<void*> native(const capstan::Event& event) const override {
+    const auto handle = level_zero::native(event);
+    return handle ? Result<void*>{*handle} : handle.error();
+  }
+
+  [[nodiscard]] void* native(Program& program) const override {
+    return level_zero::native(program.any_executable());
+  }
+  [[nodiscard]] void* native(Buffer& /*buffer*/, std::byte* address) const override { return address; }
+
+  [[nodiscard]] capstan::Device import_part(const Given& given) const override {
+    return level_zero::import_device(static_cast<ze_device_handle_t>(given.handle), Ownership::borrow);
+  }
+
+  [[nodiscard]] capstan::Context import_context(const Given& given,
+                                                const std::vector<capstan::Device>& members) const override {
+    std::vector<ze_device_handle_t> devices;
+    devices.reserve(members.size());
+    for (const capstan::Device& member : members) devices.push_back(level_zero::native(member));
+    return level_zero::import_context(static_cast<ze_context_handle_t>(given.handle), devices,
+                                      ownership_of(given));
+  }
+
+  // The native data says whether the handle is an immediate list or a command queue.
+  [[nodiscard]] Ref<Queue> import_queue(Context& context, Device* device, const Given& given,
+                                        ur_queue_flags_t flags, const void* native_data) const override {
+    require(native_data == nullptr || *static_cast<const std::int32_t*>(native_data) == 1,
+            UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+            "Capstan takes an immediate command list, not a command queue");
+    require(device != nullptr || context.devices().size() == 1, UR_RESULT_ERROR_INVALID_NULL_HANDLE,
+            "Level Zero needs the device of a native queue");
+    Device& owner = device != nullptr ? *device : *context.devices()[0];
+    const capstan::Queue lane = level_zero::import_queue(
+        context.member(context.index_of(owner)), static_cast<ze_command_list_handle_t>(given.handle),
+        ownership_of(given), (flags & UR_QUEUE_FLAG_PROFILING_ENABLE) != 0);
+    return lent(make<Queue>(context, owner, lane, flags), context, given);
+  }
+
+  [[nodiscard]] capstan::Event import_event(Context& context, const Given& given) const override {
+    return level_zero::import_event(context.member(0), static_cast<ze_event_handle_t>(given.handle),
+                                    ownership_of(given));
+  }
+
+  [[nodiscard]] Ref<Buffer> import_buffer(Context& context, const Given& given) const override {
+    auto* const address = static_cast<std::byte*>(given.handle);
+    const auto over = [&](std::size_t size, std::shared_ptr<const void> owner) {
+      return make<Buffer>(
+          Extent{std::make_shared<Storage>(context, address, size, std::move(owner)), 0, size},
+          ur_mem_flags_t{UR_MEM_FLAG_READ_WRITE});
+    };
+    if (const Result<PointerInfo> known = query_pointer(address)) {
+      const std::size_t size =
+          known->size - static_cast<std::size_t>(address - static_cast<std::byte*>(known->base));
+      const bool is_ours_to_free = given.is_owned && known->base == address && !known->is_imported;
+      return over(size, is_ours_to_free ? std::make_shared<Allocation<std::byte>>(address, size) : nullptr);
+    }
+    const auto memory = std::make_shared<ImportedMemory>(import_allocation(context, given));
+    return lent(over(memory->size_bytes(), memory), context, given);
+  }
+
+  // Level Zero does not tell a module's device, and libsycl takes it for the context's first.
+  [[nodiscard]] Ref<Program> import_program(Context& context, const Given& given) const override {
+    const capstan::Program module = level_zero::import_program(
+        context.member(0), static_cast<ze_module_handle_t>(given.handle), ownership_of(given));
+    return lent(make<Program>(context, Input{}, std::vector{imported_build(0, module)}), context, given);
+  }
+
+  [[nodiscard]] Ref<Kernel> import_kernel(Context& /*context*/, Program* program,
+                                          const Given& given) const override {
+    require(program != nullptr, UR_RESULT_ERROR_INVALID_NULL_HANDLE,
+            "Level Zero needs the program of a native kernel");
+    return make<Kernel>(*program, level_zero::import_kernel(program->any_executable(),
+                                                            static_cast<ze_kernel_handle_t>(given.handle),
+                                                            ownership_of(given)));
+  }
+};
+
+#undef CAPSTAN_UR_LEVEL_ZERO
+
+}  // namespace
+
+const Interop& level_zero_interop() {
+  static const auto* const interop = new LevelZeroInterop;
+  return *interop;
+}
+
+}  // namespace capstan::ur

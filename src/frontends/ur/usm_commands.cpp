@@ -1,0 +1,124 @@
+// The commands that copy, fill and move USM and the variables of programs.
+#include "answer.hpp"
+#include "api.hpp"
+#include "entry.hpp"
+#include "program.hpp"
+#include "transfers.hpp"
+
+#include <capstan/pointer_info.hpp>
+
+#include <algorithm>
+
+namespace capstan::ur {
+namespace {
+
+void usm_copy(Queue& queue, bool blocks, Required<void*> destination, Required<const void*> source,
+              std::size_t size, Ties ties) {
+  require(size != 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is zero");
+  Submission submission{queue, UR_COMMAND_USM_MEMCPY, ties, {.blocks = blocks}};
+  submit_copy(submission, destination, source, size);
+}
+
+void usm_copy_2d(Queue& queue, bool blocks, Required<void*> destination, std::size_t destination_pitch,
+                 Required<const void*> source, std::size_t source_pitch, std::size_t width,
+                 std::size_t height, Ties ties) {
+  require(height != 0 && std::min(destination_pitch, source_pitch) >= std::max<std::size_t>(width, 1),
+          UR_RESULT_ERROR_INVALID_SIZE, "the height is zero, or a pitch is zero or less than the width");
+  Submission submission{queue, UR_COMMAND_USM_MEMCPY_2D, ties, {.blocks = blocks}};
+  submit_copy(submission, destination, {destination_pitch}, source, {source_pitch}, {width, height});
+}
+
+void usm_fill(Queue& queue, Required<void*> destination, std::size_t pattern_size,
+              Required<const void*> pattern, std::size_t size, Ties ties) {
+  require(pattern_size != 0 && size != 0 && size % pattern_size == 0, UR_RESULT_ERROR_INVALID_SIZE,
+          "the size is zero, or no multiple of the pattern's");
+  Submission submission{queue, UR_COMMAND_USM_FILL, ties};
+  submit_fill(submission, destination, {}, bytes_at(pattern, pattern_size), size);
+}
+
+// ur_api.h asks for a pattern whose size is a power of two, and libsycl passes any.
+void usm_fill_2d(Queue& queue, Required<void*> destination, std::size_t pitch, std::size_t pattern_size,
+                 Required<const void*> pattern, std::size_t width, std::size_t height, Ties ties) {
+  std::size_t size = 0;
+  require(!__builtin_mul_overflow(width, height, &size) && size != 0 && pitch >= width && pattern_size != 0 &&
+              size % pattern_size == 0,
+          UR_RESULT_ERROR_INVALID_SIZE,
+          "the region is empty, wider than its pitch, or no multiple of the pattern");
+  Submission submission{queue, UR_COMMAND_USM_FILL_2D, ties};
+  submit_fill(submission, destination, {pitch}, bytes_at(pattern, pattern_size), {width, height});
+}
+
+/// Whether a hint is for an allocation, which it must then lie within. Any other memory is left alone.
+bool check_hinted_range(const void* first, std::size_t size) {
+  require(size != 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is zero");
+  const Result<PointerInfo> memory = query_pointer(first);
+  if (!memory) return false;
+  const auto offset =
+      static_cast<std::size_t>(static_cast<const std::byte*>(first) - static_cast<std::byte*>(memory->base));
+  require(size <= memory->size - offset, UR_RESULT_ERROR_INVALID_SIZE,
+          "the range is not within its allocation");
+  return true;
+}
+
+void usm_prefetch(Queue& queue, Required<const void*> memory, std::size_t size,
+                  ur_usm_migration_flags_t flags, Ties ties) {
+  check_flags(flags, UR_USM_MIGRATION_FLAGS_MASK);
+  const bool is_allocation = check_hinted_range(memory, size);
+  Submission submission{queue, UR_COMMAND_USM_PREFETCH, ties};
+  submission.run([&](const capstan::Queue& lane, const Ordering& ordering) {
+    try {
+      lane.prefetch(memory, is_allocation ? size : 0, ordering);
+    } catch (const Error& error) {
+      if (error.code() != Errc::invalid_pointer) throw;
+      lane.prefetch(memory, 0, ordering);  // It is memory that this device cannot reach.
+    }
+  });
+}
+
+// Advice is a hint, and Capstan takes none.
+void usm_advise(Queue& queue, Required<const void*> memory, std::size_t size, ur_usm_advice_flags_t advice,
+                ur_event_handle_t* event) {
+  check_flags(advice, UR_USM_ADVICE_FLAGS_MASK);
+  check_hinted_range(memory, size);
+  Submission submission{queue, UR_COMMAND_USM_ADVISE, {0, nullptr, event}};
+  submission.mark();
+}
+
+std::byte* variable_part(const Queue& queue, const Program& program, const char* name, std::size_t offset,
+                         std::size_t size) {
+  require(&program.context() == &queue.context(), UR_RESULT_ERROR_INVALID_PROGRAM,
+          "the program is of another context than the queue");
+  const std::span<std::byte> variable = *program.executable(queue.member()).variable(name);
+  require(size <= variable.size() && offset <= variable.size() - size, UR_RESULT_ERROR_INVALID_VALUE,
+          "the range is not within the variable");
+  return variable.data() + offset;
+}
+
+void variable_write(Queue& queue, Program& program, Required<const char*> name, bool blocks, std::size_t size,
+                    std::size_t offset, Required<const void*> source, Ties ties) {
+  std::byte* const destination = variable_part(queue, program, name, offset, size);
+  Submission submission{queue, UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE, ties, {.blocks = blocks}};
+  submit_copy(submission, destination, source, size);
+}
+
+void variable_read(Queue& queue, Program& program, Required<const char*> name, bool blocks, std::size_t size,
+                   std::size_t offset, Required<void*> destination, Ties ties) {
+  const std::byte* const source = variable_part(queue, program, name, offset, size);
+  Submission submission{queue, UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ, ties, {.blocks = blocks}};
+  submit_copy(submission, destination, source, size);
+}
+
+}  // namespace
+
+void bind_usm_command_functions(Api& api) {
+  api.urEnqueueUSMMemcpy = entry<usm_copy>;
+  api.urEnqueueUSMMemcpy2D = entry<usm_copy_2d>;
+  api.urEnqueueUSMFill = entry<usm_fill>;
+  api.urEnqueueUSMFill2D = entry<usm_fill_2d>;
+  api.urEnqueueUSMPrefetch = entry<usm_prefetch>;
+  api.urEnqueueUSMAdvise = entry<usm_advise>;
+  api.urEnqueueDeviceGlobalVariableWrite = entry<variable_write>;
+  api.urEnqueueDeviceGlobalVariableRead = entry<variable_read>;
+}
+
+}  // namespace capstan::ur
