@@ -3,6 +3,7 @@
 #include "answer.hpp"
 #include "api.hpp"
 #include "entry.hpp"
+#include "libsycl.hpp"
 #include "log.hpp"
 
 #include <capstan/context.hpp>
@@ -38,6 +39,8 @@ std::vector<Ref<Platform>> find_platforms() {
   std::vector<Ref<Platform>> platforms;
   platforms.reserve(groups.size());
   for (const std::vector<capstan::Device>& group : groups) platforms.push_back(make<Platform>(group));
+  if (std::ranges::count(platforms, Backend::opencl, &Platform::backend) != 0)
+    load_opencl_symbols_for_libsycl();
   return platforms;
 }
 
@@ -46,7 +49,7 @@ void adapter_get(Listing<ur_adapter_handle_t> listing) {
 }
 
 void adapter_get_last_error(Adapter& /*adapter*/, const char*& message, std::int32_t& code) {
-  message = last_error().message.c_str();
+  message = last_error().message.data();
   code = last_error().driver_code;
 }
 

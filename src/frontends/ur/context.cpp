@@ -3,6 +3,7 @@
 #include "answer.hpp"
 #include "api.hpp"
 #include "entry.hpp"
+#include "libsycl.hpp"
 #include "peers.hpp"
 #include "pool.hpp"
 
@@ -32,8 +33,10 @@ void context_get_info(Context& context, ur_context_info_t query, Answer answer) 
     case UR_CONTEXT_INFO_REFERENCE_COUNT:
       return answer.give<std::uint32_t>(context.reference_count());
     case UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT:
-    case UR_CONTEXT_INFO_USM_FILL2D_SUPPORT:
       return answer.give_flag(true);
+    case UR_CONTEXT_INFO_USM_FILL2D_SUPPORT:
+      // libsycl would pass the width and the pitch in elements, not bytes. Told no, it fills with a kernel.
+      return answer.give_flag(!is_libsycl_loaded());
     default:
       refuse_enumerator();
   }

@@ -53,6 +53,11 @@ class Device : public ur_device_handle_t_ {
   DeviceClock clock_;
 };
 
+/// A device's or platform's version as libsycl parses it.
+inline std::string version_text(const DeviceProperties& device) {
+  return (device.backend == Backend::opencl ? "OpenCL " : "") + device.api_version;
+}
+
 /// The domains that stand for the hardware's own parts.
 inline constexpr ur_device_affinity_domain_flags_t natural_domains =
     UR_DEVICE_AFFINITY_DOMAIN_FLAG_NUMA | UR_DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE;

@@ -242,6 +242,7 @@ void device_get_info(Device& device, ur_device_info_t query, Answer answer) {
     case UR_DEVICE_INFO_DRIVER_VERSION:
       return answer.give_text(is.driver_version);
     case UR_DEVICE_INFO_VERSION:
+      return answer.give_text(version_text(is));
     case UR_DEVICE_INFO_BACKEND_RUNTIME_VERSION:
       return answer.give_text(is.api_version);
     case UR_DEVICE_INFO_IL_VERSION:

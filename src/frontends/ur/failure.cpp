@@ -4,12 +4,13 @@
 
 #include <capstan/error.hpp>
 
+#include <cstdio>
 #include <new>
 
 namespace capstan::ur {
 namespace {
 
-thread_local LastError thread_error;
+constinit thread_local LastError thread_error;
 
 ur_result_t code_for(Errc code) noexcept {
   switch (code) {
@@ -47,11 +48,8 @@ ur_result_t code_for(Errc code) noexcept {
 }
 
 ur_result_t note(ur_result_t code, const char* message, std::int64_t driver_code = 0) noexcept {
-  try {
-    thread_error = {message, static_cast<std::int32_t>(driver_code)};
-  } catch (const std::bad_alloc&) {
-    thread_error.message.clear();
-  }
+  std::snprintf(thread_error.message.data(), thread_error.message.size(), "%s", message);
+  thread_error.driver_code = static_cast<std::int32_t>(driver_code);
   // Clients find out what a device has by asking for it.
   log(code == UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION ? UR_LOGGER_LEVEL_INFO : UR_LOGGER_LEVEL_ERROR,
       message);

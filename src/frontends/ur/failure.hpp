@@ -2,6 +2,8 @@
 
 #include <ur_api.h>
 
+#include <array>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 
@@ -32,8 +34,9 @@ inline void require(bool holds, ur_result_t otherwise, const char* message) {
 /// The same for a function that the adapter does not have.
 [[gnu::cold]] ur_result_t report_absent(const char* function) noexcept;
 
+/// It has no destructor, since static objects make calls after their thread's own objects have ended.
 struct LastError {
-  std::string message;
+  std::array<char, 1024> message{};
   std::int32_t driver_code = 0;
 };
 const LastError& last_error() noexcept;

@@ -58,7 +58,7 @@ void platform_get_info(Platform& platform, ur_platform_info_t query, Answer answ
     case UR_PLATFORM_INFO_VENDOR_NAME:
       return answer.give_text(first.platform_vendor);
     case UR_PLATFORM_INFO_VERSION:
-      return answer.give_text((is_opencl ? "OpenCL " : "") + first.api_version);
+      return answer.give_text(version_text(first));
     case UR_PLATFORM_INFO_EXTENSIONS:
       return answer.give_text(common_extensions(platform));
     case UR_PLATFORM_INFO_PROFILE:

@@ -8,6 +8,7 @@
 #include <capstan/pointer_info.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace capstan::ur {
 namespace {
@@ -36,14 +37,14 @@ void usm_fill(Queue& queue, Required<void*> destination, std::size_t pattern_siz
   submit_fill(submission, destination, {}, bytes_at(pattern, pattern_size), size);
 }
 
-// ur_api.h asks for a pattern whose size is a power of two, and libsycl passes any.
 void usm_fill_2d(Queue& queue, Required<void*> destination, std::size_t pitch, std::size_t pattern_size,
                  Required<const void*> pattern, std::size_t width, std::size_t height, Ties ties) {
   std::size_t size = 0;
-  require(!__builtin_mul_overflow(width, height, &size) && size != 0 && pitch >= width && pattern_size != 0 &&
-              size % pattern_size == 0,
-          UR_RESULT_ERROR_INVALID_SIZE,
-          "the region is empty, wider than its pitch, or no multiple of the pattern");
+  require(
+      !__builtin_mul_overflow(width, height, &size) && size != 0 && pitch >= width &&
+          std::has_single_bit(pattern_size) && size % pattern_size == 0,
+      UR_RESULT_ERROR_INVALID_SIZE,
+      "the region is empty, wider than its pitch, or no multiple of a pattern whose size is a power of two");
   Submission submission{queue, UR_COMMAND_USM_FILL_2D, ties};
   submit_fill(submission, destination, {pitch}, bytes_at(pattern, pattern_size), {width, height});
 }
