@@ -44,8 +44,18 @@ std::vector<Ref<Platform>> find_platforms() {
   return platforms;
 }
 
+std::vector<Ref<Adapter>> make_adapters() {
+  std::vector<Ref<Adapter>> adapters;
+  for (const Backend backend : {Backend::opencl, Backend::level_zero}) {
+    if (std::ranges::count(Adapter::platforms(), backend, &Platform::backend) != 0)
+      adapters.push_back(make<Adapter>(backend));
+  }
+  if (adapters.empty()) adapters.push_back(make<Adapter>(Backend::opencl));
+  return adapters;
+}
+
 void adapter_get(Listing<ur_adapter_handle_t> listing) {
-  listing.give(1, [](std::size_t /*index*/) { return Ref{Adapter::get()}.hand_out(); });
+  listing.give(Adapter::all().size(), [](std::size_t index) { return Adapter::all()[index].hand_out(); });
 }
 
 void adapter_get_last_error(Adapter& /*adapter*/, const char*& message, std::int32_t& code) {
@@ -56,8 +66,7 @@ void adapter_get_last_error(Adapter& /*adapter*/, const char*& message, std::int
 void adapter_get_info(Adapter& adapter, ur_adapter_info_t query, Answer answer) {
   switch (query) {
     case UR_ADAPTER_INFO_BACKEND:
-      // libsycl finds no kernels for any other. Each platform tells its own.
-      return answer.give<ur_backend_t>(UR_BACKEND_OPENCL);
+      return answer.give<ur_backend_t>(to_ur(adapter.backend()));
     case UR_ADAPTER_INFO_REFERENCE_COUNT:
       return answer.give<std::uint32_t>(adapter.reference_count());
     case UR_ADAPTER_INFO_VERSION:
@@ -80,9 +89,14 @@ void adapter_set_logger_level(Adapter& /*adapter*/, ur_logger_level_t level) {
 
 }  // namespace
 
-Adapter& Adapter::get() {
-  static const auto* const adapter = new Ref{make<Adapter>()};
-  return **adapter;
+const std::vector<Ref<Adapter>>& Adapter::all() {
+  static const auto* const adapters = new std::vector{make_adapters()};
+  return *adapters;
+}
+
+Adapter& Adapter::of(const Platform& platform) {
+  Adapter& own = **std::ranges::find(all(), platform.backend(), &Adapter::backend);
+  return own.reference_count() != 0 ? own : *all().front();
 }
 
 const std::vector<Ref<Platform>>& Adapter::platforms() {

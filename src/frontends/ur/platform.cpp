@@ -32,10 +32,12 @@ constexpr std::array<BackendOption, 8> backend_options{{
     {"-foffload-fp32-prec-sqrt", opencl_rounded, level_zero_rounded},
 }};
 
-void platform_get(Adapter& /*adapter*/, Listing<ur_platform_handle_t> listing) {
+void platform_get(Adapter& adapter, Listing<ur_platform_handle_t> listing) {
   require(listing.handles != nullptr || listing.count != nullptr, UR_RESULT_ERROR_INVALID_VALUE,
           "there is no place for the platforms or their count");
-  const std::vector<Ref<Platform>>& platforms = Adapter::platforms();
+  std::vector<Ref<Platform>> platforms = Adapter::platforms();
+  std::erase_if(platforms,
+                [&](const Ref<Platform>& platform) { return &Adapter::of(*platform) != &adapter; });
   listing.give(platforms.size(), [&](std::size_t index) { return platforms[index].get(); });
 }
 
@@ -51,7 +53,6 @@ std::string common_extensions(const Platform& platform) {
 
 void platform_get_info(Platform& platform, ur_platform_info_t query, Answer answer) {
   const DeviceProperties& first = platform.first().properties();
-  const bool is_opencl = first.backend == Backend::opencl;
   switch (query) {
     case UR_PLATFORM_INFO_NAME:
       return answer.give_text("Capstan on " + first.platform);
@@ -64,9 +65,9 @@ void platform_get_info(Platform& platform, ur_platform_info_t query, Answer answ
     case UR_PLATFORM_INFO_PROFILE:
       return answer.give_text("FULL_PROFILE");
     case UR_PLATFORM_INFO_BACKEND:
-      return answer.give<ur_backend_t>(is_opencl ? UR_BACKEND_OPENCL : UR_BACKEND_LEVEL_ZERO);
+      return answer.give<ur_backend_t>(to_ur(first.backend));
     case UR_PLATFORM_INFO_ADAPTER:
-      return answer.give<ur_adapter_handle_t>(&Adapter::get());
+      return answer.give<ur_adapter_handle_t>(&Adapter::of(platform));
     default:
       refuse_enumerator();
   }
