@@ -31,8 +31,9 @@ function(add_sycl_test name adapter file layers filter)
     "POCL_DEVICES=cpu cpu" POCL_WORK_GROUP_SPECIALIZATION=0)
 endfunction()
 
-# Under any adapter, the layer's counts go wrong for sub-buffers, linked programs and imported objects.
-set(miscounted Buffers.SubBuffers*:KernelBundles.ACompiledAndLinked*:*Handles.*)
+# Whatever the adapter does, the layer's counts go wrong for sub-buffers, linked programs, imported objects, pools
+# and the events of 2D commands, and libsycl never releases the event of an async_malloc on a queue.
+set(miscounted Buffers.SubBuffers*:KernelBundles.ACompiledAndLinked*:*Handles.*:MemoryPools.*:Usm2d.*)
 
 function(add_sycl_tests name adapter file)
   add_sycl_test(${name} ${adapter} ${file} UR_LAYER_FULL_VALIDATION -${miscounted} ${ARGN})
