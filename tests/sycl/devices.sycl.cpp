@@ -39,7 +39,7 @@ TEST_F(AbsentFeatures, TheyAreReportedAsAbsent) {
   for (const sycl::aspect aspect :
        {sycl::aspect::ext_intel_legacy_image, sycl::aspect::ext_oneapi_bindless_images,
         sycl::aspect::ext_oneapi_external_memory_import, sycl::aspect::ext_oneapi_virtual_mem,
-        sycl::aspect::ext_oneapi_graph}) {
+        sycl::aspect::ext_oneapi_graph, sycl::aspect::ext_oneapi_limited_graph}) {
     EXPECT_FALSE(device.has(aspect)) << static_cast<int>(aspect);
   }
 }
@@ -49,19 +49,8 @@ TEST_F(AbsentFeatures, UsingOneThrowsAndTheQueueGoesOn) {
   EXPECT_NE(error_of([&] { experimental::alloc_image_mem(image, queue); }), sycl::errc::success);
   EXPECT_EQ(error_of([&] { experimental::reserve_virtual_mem(1 << 21, context); }),
             sycl::errc::feature_not_supported);
+  EXPECT_NE(error_of([&] { experimental::command_graph{queue}; }), sycl::errc::success);
   EXPECT_EQ(download(queue, upload(queue, ramp(0)).get()), ramp(0));
-}
-
-TEST_F(Devices, AGraphIsReplayedWithoutCommandBuffers) {
-  const Usm<> data = upload(queue, all(1));
-  experimental::command_graph graph{queue};
-  graph.begin_recording(queue);
-  step(queue, data.get(), 2);
-  graph.end_recording();
-  const auto recorded = graph.finalize();
-  queue.ext_oneapi_graph(recorded).wait();
-  queue.ext_oneapi_graph(recorded).wait();
-  EXPECT_EQ(download(queue, data.get()), ramp(4, 3));
 }
 
 }  // namespace

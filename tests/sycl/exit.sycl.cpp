@@ -1,7 +1,11 @@
 #include "support.hpp"
 
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <string>
 
 namespace capstan::sycl_test {
 namespace {
@@ -12,18 +16,40 @@ class Exit : public Case {
   [[noreturn]] static void leave() { std::exit(0); }  // NOLINT(concurrency-mt-unsafe): as `main` returning
 };
 
-/// Constructed before any driver is loaded, so destroyed after the exit handlers of all that is.
-struct UsedAtExit {
-  ~UsedAtExit() {  // NOLINT(bugprone-exception-escape): the process should die of one
+/// Leaves a kernel running when it is made, and adds another and checks both when it is destroyed.
+class WorksToTheEnd {
+ public:
+  WorksToTheEnd() { step(queue_, data_.get(), 2); }
+
+  ~WorksToTheEnd() {  // NOLINT(bugprone-exception-escape): the process should die of one
+    step(queue_, data_.get(), 3);
+    std::fputs(download(queue_, data_.get()) == ramp(6, 4) ? "right at exit" : "wrong at exit", stderr);
+  }
+
+ private:
+  sycl::queue queue_{sycl::device::get_devices().front(), sycl::property::queue::in_order{}};
+  Usm<> data_ = upload(queue_, all(1));
+};
+
+/// Constructed before any driver is loaded, so destroyed after the drivers may have been.
+struct OutlivesDrivers {
+  ~OutlivesDrivers() {  // NOLINT(bugprone-exception-escape): as above
     if (!queue) return;
-    const Values result = download(*queue, data);
-    sycl::free(data, *queue);
-    std::fputs(result == ramp(2) ? "right at exit" : "wrong at exit", stderr);
+    queue->wait_and_throw();
+    data.reset();
+    std::fputs("cleaned up", stderr);
+    if (is_on_capstan() && error_of([&] { queue->memset(&byte, 0, 1); }) != sycl::errc::success)
+      std::fputs(" and refused", stderr);
   }
 
   std::optional<sycl::queue> queue;
-  int* data = nullptr;
-} used_at_exit;
+  std::optional<Usm<>> data;
+  char byte = 0;
+} outlives_drivers;
+
+// NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread
+const auto global_worker =
+    std::getenv("WITH_GLOBAL_QUEUE") != nullptr ? std::make_unique<WorksToTheEnd>() : nullptr;
 
 TEST_F(Exit, WorkMayStillBePending) {
   const auto leave_busy = [&] {
@@ -35,14 +61,31 @@ TEST_F(Exit, WorkMayStillBePending) {
   EXPECT_EXIT(leave_busy(), testing::ExitedWithCode(0), "");
 }
 
-TEST_F(Exit, AStaticQueueWorksInItsOwnersDestructor) {
-  const auto leave_static = [&] {
-    used_at_exit.queue = queue;
-    used_at_exit.data = upload(queue, all(1)).release();
-    step(queue, used_at_exit.data, 2).wait();
+TEST_F(Exit, AQueueThatIsMadeBeforeMainWorksAfterIt) {
+  const auto run_no_case = [] {
+    const std::string self = std::filesystem::read_symlink("/proc/self/exe");
+    execlp("env", "env", "WITH_GLOBAL_QUEUE=1", self.c_str(), is_on_capstan() ? "capstan" : "stock",
+           "--gtest_filter=-*", nullptr);
+  };
+  EXPECT_EXIT(run_no_case(), testing::ExitedWithCode(0), "right at exit");
+}
+
+TEST_F(Exit, AFunctionsStaticQueueWorksInItsOwnersDestructor) {
+  const auto leave_static = [] {
+    static const WorksToTheEnd worker;
     leave();
   };
   EXPECT_EXIT(leave_static(), testing::ExitedWithCode(0), "right at exit");
+}
+
+TEST_F(Exit, AnObjectThatIsOlderThanTheDriversMayStillWaitAndFree) {
+  const auto leave_to_global = [&] {
+    outlives_drivers.queue = queue;
+    step(queue, outlives_drivers.data.emplace(upload(queue, all(1))).get(), 2).wait();
+    leave();
+  };
+  EXPECT_EXIT(leave_to_global(), testing::ExitedWithCode(0),
+              is_on_capstan() ? "cleaned up.* and refused" : "cleaned up");
 }
 
 // Otherwise the lack of such a report for the other cases would show nothing.
