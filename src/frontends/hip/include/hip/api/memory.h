@@ -1,0 +1,158 @@
+#pragma once
+
+#include <hip/api/streams.h>
+
+typedef void* hipDeviceptr_t;
+
+typedef enum hipMemoryType {
+  hipMemoryTypeHost = 0,
+  hipMemoryTypeDevice = 1,
+  hipMemoryTypeArray = 2,
+  hipMemoryTypeUnified = 3,
+  hipMemoryTypeManaged = 4
+} hipMemoryType;
+
+typedef struct hipPointerAttribute_t {
+  __extension__ union {
+    hipMemoryType memoryType;
+    hipMemoryType type; /* Its name in later releases. */
+  };
+  int device;
+  void* devicePointer;
+  void* hostPointer;
+  int isManaged;
+  unsigned allocationFlags;
+} hipPointerAttribute_t;
+
+typedef enum hipMemoryAdvise {
+  hipMemAdviseSetReadMostly = 1,
+  hipMemAdviseUnsetReadMostly = 2,
+  hipMemAdviseSetPreferredLocation = 3,
+  hipMemAdviseUnsetPreferredLocation = 4,
+  hipMemAdviseSetAccessedBy = 5,
+  hipMemAdviseUnsetAccessedBy = 6,
+  hipMemAdviseSetCoarseGrain = 100,
+  hipMemAdviseUnsetCoarseGrain = 101
+} hipMemoryAdvise;
+
+typedef struct hipPitchedPtr {
+  void* ptr;
+  size_t pitch; /* Bytes from one row to the next. */
+  size_t xsize;
+  size_t ysize; /* Rows from one slice to the next. */
+} hipPitchedPtr;
+
+typedef struct hipExtent {
+  size_t width; /* In bytes. */
+  size_t height;
+  size_t depth;
+} hipExtent;
+
+static inline hipPitchedPtr make_hipPitchedPtr(void* pointer, size_t pitch, size_t xsize, size_t ysize) {
+  const hipPitchedPtr made = {pointer, pitch, xsize, ysize};
+  return made;
+}
+
+static inline hipExtent make_hipExtent(size_t width, size_t height, size_t depth) {
+  const hipExtent made = {width, height, depth};
+  return made;
+}
+
+#define hipHostMallocDefault 0x0
+#define hipHostMallocPortable 0x1
+#define hipHostMallocMapped 0x2
+#define hipHostMallocWriteCombined 0x4
+#define hipHostMallocNumaUser 0x20000000
+#define hipHostMallocCoherent 0x40000000
+#define hipHostMallocNonCoherent 0x80000000
+
+#define hipHostAllocDefault hipHostMallocDefault
+#define hipHostAllocPortable hipHostMallocPortable
+#define hipHostAllocMapped hipHostMallocMapped
+#define hipHostAllocWriteCombined hipHostMallocWriteCombined
+
+#define hipHostRegisterDefault 0x0
+#define hipHostRegisterPortable 0x1
+#define hipHostRegisterMapped 0x2
+#define hipHostRegisterIoMemory 0x4
+
+#define hipMemAttachGlobal 0x1
+#define hipMemAttachHost 0x2
+#define hipMemAttachSingle 0x4
+
+CAPSTAN_HIP_BEGIN_API
+
+/* Every allocation, and every row of a pitched one, is aligned to 256 bytes. */
+hipError_t hipMalloc(void** pointer, size_t bytes);
+hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height);
+hipError_t hipMalloc3D(hipPitchedPtr* pointer, hipExtent extent);
+hipError_t hipMallocManaged(void** pointer, size_t bytes,
+                            unsigned flags CAPSTAN_HIP_DEFAULT(hipMemAttachGlobal));
+/* Waits for the device first, as hipHostFree and hipHostUnregister do for every device. */
+hipError_t hipFree(void* pointer);
+
+hipError_t hipHostMalloc(void** pointer, size_t bytes, unsigned flags);
+hipError_t hipHostAlloc(void** pointer, size_t bytes, unsigned flags);
+hipError_t hipMallocHost(void** pointer, size_t bytes);
+hipError_t hipHostFree(void* pointer);
+hipError_t hipFreeHost(void* pointer);
+hipError_t hipHostRegister(void* pointer, size_t bytes, unsigned flags);
+hipError_t hipHostUnregister(void* pointer);
+hipError_t hipHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned flags);
+hipError_t hipHostGetFlags(unsigned* flags, void* host_pointer);
+
+/* Drivers do not tell what other processes hold, so `free` is the total less what this one does. */
+hipError_t hipMemGetInfo(size_t* free, size_t* total);
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer);
+hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* bytes, hipDeviceptr_t pointer);
+hipError_t hipMemPtrGetInfo(void* pointer, size_t* bytes);
+
+/* Hints. A prefetch to the stream's own device reaches the driver; the rest is only checked. */
+hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int device,
+                               hipStream_t stream CAPSTAN_HIP_DEFAULT(NULL));
+hipError_t hipMemAdvise(const void* pointer, size_t bytes, hipMemoryAdvise advice, int device);
+/* Like hipMemAttachHost, needs a device with concurrentManagedAccess. */
+hipError_t hipStreamAttachMemAsync(hipStream_t stream, void* pointer, size_t bytes CAPSTAN_HIP_DEFAULT(0),
+                                   unsigned flags CAPSTAN_HIP_DEFAULT(hipMemAttachSingle));
+
+CAPSTAN_HIP_END_API
+
+#ifdef __cplusplus
+extern "C++" {
+
+template <class T>
+inline hipError_t hipMalloc(T** pointer, size_t bytes) {
+  return hipMalloc((void**)pointer, bytes);
+}
+
+template <class T>
+inline hipError_t hipMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height) {
+  return hipMallocPitch((void**)pointer, pitch, width, height);
+}
+
+template <class T>
+inline hipError_t hipMallocManaged(T** pointer, size_t bytes, unsigned flags = hipMemAttachGlobal) {
+  return hipMallocManaged((void**)pointer, bytes, flags);
+}
+
+template <class T>
+inline hipError_t hipHostMalloc(T** pointer, size_t bytes, unsigned flags = hipHostMallocDefault) {
+  return hipHostMalloc((void**)pointer, bytes, flags);
+}
+
+template <class T>
+inline hipError_t hipHostAlloc(T** pointer, size_t bytes, unsigned flags = hipHostMallocDefault) {
+  return hipHostMalloc((void**)pointer, bytes, flags);
+}
+
+template <class T>
+inline hipError_t hipMallocHost(T** pointer, size_t bytes, unsigned flags = hipHostMallocDefault) {
+  return hipHostMalloc((void**)pointer, bytes, flags);
+}
+
+template <class T>
+inline hipError_t hipHostGetDevicePointer(T** device_pointer, void* host_pointer, unsigned flags) {
+  return hipHostGetDevicePointer((void**)device_pointer, host_pointer, flags);
+}
+}
+#endif

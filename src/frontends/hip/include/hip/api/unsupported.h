@@ -1,0 +1,78 @@
+#pragma once
+
+/* The names by which programs enter a feature that is missing, so that the compiler can say which. */
+
+#include <hip/api/errors.h>
+
+#if __has_attribute(unavailable)
+
+#define CAPSTAN_HIP_LACKS(feature) __attribute__((unavailable("Capstan's HIP does not support " feature)))
+#define CAPSTAN_HIP_NO_TYPE(name, feature) typedef struct capstan_hip_missing* name CAPSTAN_HIP_LACKS(feature)
+#ifdef __cplusplus
+#define CAPSTAN_HIP_NO_CALL(name, feature) hipError_t name(...) CAPSTAN_HIP_LACKS(feature)
+#else
+#define CAPSTAN_HIP_NO_CALL(name, feature) hipError_t name(void*, ...) CAPSTAN_HIP_LACKS(feature)
+#endif
+
+CAPSTAN_HIP_NO_TYPE(hipGraph_t, "graphs");
+CAPSTAN_HIP_NO_TYPE(hipGraphExec_t, "graphs");
+CAPSTAN_HIP_NO_TYPE(hipGraphNode_t, "graphs");
+CAPSTAN_HIP_NO_CALL(hipGraphCreate, "graphs");
+CAPSTAN_HIP_NO_CALL(hipGraphInstantiate, "graphs");
+CAPSTAN_HIP_NO_CALL(hipGraphLaunch, "graphs");
+CAPSTAN_HIP_NO_CALL(hipStreamBeginCapture, "graphs");
+CAPSTAN_HIP_NO_CALL(hipStreamEndCapture, "graphs");
+CAPSTAN_HIP_NO_CALL(hipStreamIsCapturing, "graphs");
+
+CAPSTAN_HIP_NO_TYPE(hipTextureObject_t, "textures");
+CAPSTAN_HIP_NO_TYPE(hipTextureDesc, "textures");
+CAPSTAN_HIP_NO_TYPE(hipResourceDesc, "textures");
+CAPSTAN_HIP_NO_TYPE(hipChannelFormatDesc, "textures");
+CAPSTAN_HIP_NO_CALL(hipCreateTextureObject, "textures");
+CAPSTAN_HIP_NO_CALL(hipBindTexture, "textures");
+CAPSTAN_HIP_NO_CALL(hipBindTexture2D, "textures");
+
+CAPSTAN_HIP_NO_TYPE(hipSurfaceObject_t, "surfaces");
+CAPSTAN_HIP_NO_CALL(hipCreateSurfaceObject, "surfaces");
+
+CAPSTAN_HIP_NO_TYPE(hipArray_t, "texture arrays");
+CAPSTAN_HIP_NO_CALL(hipMallocArray, "texture arrays");
+CAPSTAN_HIP_NO_CALL(hipMalloc3DArray, "texture arrays");
+
+CAPSTAN_HIP_NO_TYPE(hipIpcMemHandle_t, "inter-process sharing");
+CAPSTAN_HIP_NO_TYPE(hipIpcEventHandle_t, "inter-process sharing");
+CAPSTAN_HIP_NO_CALL(hipIpcGetMemHandle, "inter-process sharing");
+CAPSTAN_HIP_NO_CALL(hipIpcOpenMemHandle, "inter-process sharing");
+CAPSTAN_HIP_NO_CALL(hipIpcGetEventHandle, "inter-process sharing");
+CAPSTAN_HIP_NO_CALL(hipIpcOpenEventHandle, "inter-process sharing");
+CAPSTAN_HIP_NO_CALL(hipMemPoolExportToShareableHandle, "inter-process sharing");
+CAPSTAN_HIP_NO_CALL(hipMemPoolImportFromShareableHandle, "inter-process sharing");
+
+CAPSTAN_HIP_NO_CALL(hipImportExternalMemory, "external resources");
+CAPSTAN_HIP_NO_CALL(hipImportExternalSemaphore, "external resources");
+CAPSTAN_HIP_NO_CALL(hipGraphicsGLRegisterBuffer, "external resources");
+
+CAPSTAN_HIP_NO_CALL(hipMemAddressReserve, "virtual memory management");
+CAPSTAN_HIP_NO_CALL(hipMemCreate, "virtual memory management");
+CAPSTAN_HIP_NO_CALL(hipMemMap, "virtual memory management");
+
+CAPSTAN_HIP_NO_CALL(hipMemRangeGetAttribute, "queries of advice");
+CAPSTAN_HIP_NO_CALL(hipMemRangeGetAttributes, "queries of advice");
+
+CAPSTAN_HIP_NO_CALL(hipLaunchCooperativeKernel, "cooperative launches");
+CAPSTAN_HIP_NO_CALL(hipLaunchCooperativeKernelMultiDevice, "cooperative launches");
+
+CAPSTAN_HIP_NO_CALL(hipStreamWaitValue32, "stream memory operations");
+CAPSTAN_HIP_NO_CALL(hipStreamWaitValue64, "stream memory operations");
+CAPSTAN_HIP_NO_CALL(hipStreamWriteValue32, "stream memory operations");
+CAPSTAN_HIP_NO_CALL(hipStreamWriteValue64, "stream memory operations");
+
+CAPSTAN_HIP_NO_TYPE(hipCtx_t, "contexts");
+CAPSTAN_HIP_NO_CALL(hipCtxCreate, "contexts");
+CAPSTAN_HIP_NO_CALL(hipDevicePrimaryCtxRetain, "contexts");
+
+#undef CAPSTAN_HIP_NO_CALL
+#undef CAPSTAN_HIP_NO_TYPE
+#undef CAPSTAN_HIP_LACKS
+
+#endif

@@ -1,0 +1,26 @@
+#pragma once
+
+/* Lets headers that host and device code share pass through a compiler that does not know HIP. */
+#ifdef __HIP__
+#define CAPSTAN_HIP_ATTRIBUTE(name) __attribute__((name))
+#else
+#define CAPSTAN_HIP_ATTRIBUTE(name)
+#endif
+#ifndef __host__
+#define __host__ CAPSTAN_HIP_ATTRIBUTE(host)
+#endif
+#ifndef __device__
+#define __device__ CAPSTAN_HIP_ATTRIBUTE(device)
+#endif
+
+#ifdef __cplusplus
+#define CAPSTAN_HIP_DEFAULT(value) = value
+#define CAPSTAN_HIP_BEGIN_API _Pragma("GCC visibility push(default)") extern "C" {
+#define CAPSTAN_HIP_END_API \
+  }                         \
+  _Pragma("GCC visibility pop")
+#else
+#define CAPSTAN_HIP_DEFAULT(value)
+#define CAPSTAN_HIP_BEGIN_API _Pragma("GCC visibility push(default)")
+#define CAPSTAN_HIP_END_API _Pragma("GCC visibility pop")
+#endif

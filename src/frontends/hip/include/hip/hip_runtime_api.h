@@ -1,0 +1,18 @@
+#pragma once
+
+/* The host side of HIP, for C and C++ and any compiler. The comments say what HIP's manual leaves open. */
+
+#ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
+#error "Capstan's HIP has no per-thread default stream; pass hipStreamPerThread where you need it"
+#endif
+
+#include <hip/api/devices.h>
+#include <hip/api/errors.h>
+#include <hip/api/kernels.h>
+#include <hip/api/memory.h>
+#include <hip/api/pools.h>
+#include <hip/api/streams.h>
+#include <hip/api/transfers.h>
+#include <hip/api/unsupported.h>
+#include <hip/hip_common.h>
+#include <hip/hip_version.h>
