@@ -10,6 +10,9 @@ add_subdirectory(examples)
 add_subdirectory(package)
 add_subdirectory(sycl)
 add_subdirectory(tools)
+if(TARGET ur_adapter_capstan)
+  add_subdirectory(ur)
+endif()
 
 # Each side of a benchmark checks its own results. Nothing here looks at the times.
 if(TARGET capstan_benchmarks)

@@ -1,0 +1,30 @@
+find_library(CAPSTAN_UR_LOADER ur_loader HINTS ${CAPSTAN_UR_INCLUDE_DIR}/../lib)
+if(NOT CAPSTAN_UR_LOADER)
+  message(STATUS "Capstan: DPC++'s libur_loader was not found, so the adapter's contract tests are left out")
+  return()
+endif()
+
+# Nothing here is timed, so nothing is optimised. DPC++'s folder holds other libraries' headers too, so it
+# comes after the system's.
+set(ur_test_options -O0 -idirafter${CAPSTAN_UR_INCLUDE_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(capstan_ur_tests main.cpp ${sources})
+capstan_target_defaults(capstan_ur_tests)
+capstan_add_kernels(capstan_ur_tests FILES
+  kernels/basic.cl kernels/library.cl ../conformance/kernels/specialized.cl ../conformance/kernels/unlinked.cl)
+set_target_properties(capstan_ur_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(capstan_ur_tests PRIVATE ${ur_test_options})
+target_compile_definitions(capstan_ur_tests PRIVATE UR_API_HEADER="${CAPSTAN_UR_INCLUDE_DIR}/ur_api.h")
+# The embedded kernels need Capstan's headers, and only the adapter needs the library.
+target_include_directories(capstan_ur_tests PRIVATE
+  ${CMAKE_CURRENT_SOURCE_DIR} $<TARGET_PROPERTY:Capstan::capstan,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(capstan_ur_tests PRIVATE ${CAPSTAN_UR_LOADER} GTest::gtest Threads::Threads)
+add_dependencies(capstan_ur_tests ur_adapter_capstan)
+
+# PoCL has two devices, and compiles a kernel once for all sizes of group.
+capstan_add_driver_test(NAME ur DRIVERS pocl7 intel-cpu coarse level-zero COMMAND capstan_ur_tests
+  ENVIRONMENT UR_ADAPTERS_FORCE_LOAD=$<TARGET_FILE:ur_adapter_capstan>
+              "POCL_DEVICES=cpu cpu" POCL_WORK_GROUP_SPECIALIZATION=0)
+
+add_subdirectory(release)

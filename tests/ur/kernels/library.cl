@@ -1,0 +1,1 @@
+uint defined_elsewhere(void) { return 42; }

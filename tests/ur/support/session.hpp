@@ -1,0 +1,28 @@
+#pragma once
+
+#include "support/calls.hpp"
+
+#include <string>
+#include <vector>
+
+namespace capstan::ur_test {
+
+/// The loader with full validation, and the first platform of its one adapter, for the whole run. Whatever
+/// the validation layer logs, such as a leak or the use of a released handle, is a failure.
+class Session : public testing::Environment {
+ public:
+  static inline ur_adapter_handle_t adapter = nullptr;
+  static inline ur_platform_handle_t platform = nullptr;
+  static inline std::vector<ur_device_handle_t> devices;
+
+  void SetUp() override;
+  void TearDown() override;
+
+  /// Drops what the layer says of a handle that it miscounts: one of a sub-buffer, a sub-device, a linked
+  /// program, a pool of one device or a command in two dimensions, or one that a query gave.
+  static void excuse(const void* handle);
+  /// What the validation layer has logged since the last call.
+  static std::string take_complaints();
+};
+
+}  // namespace capstan::ur_test
