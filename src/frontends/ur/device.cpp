@@ -67,8 +67,7 @@ void device_partition(Device& device, const ur_device_partition_properties_t& pr
   if (how[0].type == UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN)
     how[0].value.affinity_domain = UR_DEVICE_AFFINITY_DOMAIN_FLAG_NUMA;
   if (listing.capacity == 0) listing.handles = nullptr;
-  listing.give(parts.size(),
-               [&](std::size_t index) { return make_handle<Device>(device, parts[index], how); });
+  listing.give(parts.size(), [&](std::size_t index) { return device.part(parts[index], how).hand_out(); });
 }
 
 /// Code that was compiled ahead of time is for Intel's drivers alone.
@@ -103,6 +102,25 @@ void device_get_timestamps(Device& device, std::uint64_t* on_device, std::uint64
 }
 
 }  // namespace
+
+Device::~Device() {
+  if (parent() == nullptr) return;
+  const std::lock_guard lock{parent_->mutex_};
+  std::erase(parent_->parts_, this);
+}
+
+Ref<Device> Device::part(const capstan::Device& handle,
+                         std::vector<ur_device_partition_property_t> partition) {
+  Ref<Device> found;  // Dropped after the lock, which its destructor takes.
+  const std::lock_guard lock{mutex_};
+  for (Device* const known : parts_) {
+    if (known->handle_.is_same_hardware(handle)) found = Ref<Device>::if_alive(*known);
+    if (found.get() != nullptr) return found;
+  }
+  found = make<Device>(*this, handle, std::move(partition));
+  parts_.push_back(found.get());
+  return found;
+}
 
 ur_device_type_t Device::type() const {
   const DeviceType type = handle_.properties().type;

@@ -5,6 +5,7 @@
 
 #include <capstan/device.hpp>
 
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -18,13 +19,20 @@ class Device : public ur_device_handle_t_ {
   Device(Platform& platform, const capstan::Device& handle)
       : platform_{platform}, handle_{handle}, clock_{handle} {}
 
-  /// A part of `parent`, which `partition` made, as far as that is known.
+  /// Only for `part`.
   Device(Device& parent, const capstan::Device& handle, std::vector<ur_device_partition_property_t> partition)
       : platform_{parent.platform_},
         parent_{parent},
         handle_{handle},
         partition_{std::move(partition)},
         clock_{handle} {}
+
+  ~Device();
+
+  /// The one object for a part of this device, since SYCL compares devices by their handles. `partition` made
+  /// it, as far as that is known.
+  [[nodiscard]] Ref<Device> part(const capstan::Device& handle,
+                                 std::vector<ur_device_partition_property_t> partition);
 
   [[nodiscard]] Platform& platform() const noexcept { return platform_; }
 
@@ -51,6 +59,9 @@ class Device : public ur_device_handle_t_ {
   capstan::Device handle_;
   std::vector<ur_device_partition_property_t> partition_;
   DeviceClock clock_;
+
+  std::mutex mutex_;
+  std::vector<Device*> parts_;  ///< Each takes itself out when it is destroyed.
 };
 
 /// A device's or platform's version as libsycl parses it.

@@ -43,7 +43,7 @@ void event_get_info(Event& event, ur_event_info_t query, Answer answer) {
   }
 }
 
-std::uint64_t profiled_time(const Event& event, ur_profiling_info_t query) {
+std::uint64_t profiled_time(Event& event, ur_profiling_info_t query) {
   const std::optional<Submitted>& command = event.command();
   require(!command || command->host_time != 0, UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE,
           "the event's queue is not profiling");
@@ -54,8 +54,7 @@ std::uint64_t profiled_time(const Event& event, ur_profiling_info_t query) {
 
   if (is_of_submission) {
     if (!command) refuse_query();
-    const std::uint64_t estimate = event.queue()->device().clock().at(command->host_time);
-    return times ? std::min(estimate, static_cast<std::uint64_t>(times->start.count())) : estimate;
+    return event.submission_time(times ? static_cast<std::uint64_t>(times->start.count()) : UINT64_MAX);
   }
   const bool is_instant = command && command->type == UR_COMMAND_TIMESTAMP_RECORDING_EXP;
   const bool is_start = query == UR_PROFILING_INFO_COMMAND_START && !is_instant;
@@ -66,7 +65,8 @@ void event_get_profiling_info(Event& event, ur_profiling_info_t query, std::size
                               std::size_t* size) {
   if (query > UR_PROFILING_INFO_COMMAND_COMPLETE) refuse_enumerator();
   require(value == nullptr || capacity != 0, UR_RESULT_ERROR_INVALID_VALUE, "there is no room for the time");
-  Answer{capacity, value, size}.give<std::uint64_t>(profiled_time(event, query));
+  const std::uint64_t time = profiled_time(event, query);  // That there is none comes before other faults.
+  Answer{capacity, value, size}.give<std::uint64_t>(time);
 }
 
 void event_wait(std::uint32_t count, Required<const ur_event_handle_t*> handles) {
@@ -130,6 +130,13 @@ void Event::wait() {
     if (!is_outcome(error) || error.code() == Errc::device_lost) throw;
     fail(UR_RESULT_ERROR_IN_EVENT_LIST_EXEC_STATUS, error.what());
   }
+}
+
+std::uint64_t Event::submission_time(std::uint64_t start) {
+  const std::uint64_t estimate = std::min(queue_->device().clock().at(command_->host_time), start);
+  std::uint64_t first = 0;
+  return submission_time_.compare_exchange_strong(first, estimate, std::memory_order_relaxed) ? estimate
+                                                                                              : first;
 }
 
 void bind_event_functions(Api& api) {

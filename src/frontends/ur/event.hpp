@@ -45,6 +45,10 @@ class Event : public ur_event_handle_t_ {
   /// Throws `UR_RESULT_ERROR_IN_EVENT_LIST_EXEC_STATUS` if it failed.
   void wait();
 
+  /// When a timed command of the adapter's was submitted, on the device's clock and no later than `start`.
+  /// The first answer is kept, since the estimate of that clock changes.
+  [[nodiscard]] std::uint64_t submission_time(std::uint64_t start);
+
   /// Whether it has not ended, and may be waiting for the client to complete a native event.
   [[nodiscard]] bool may_stall() {
     return (!command_ || command_->may_stall) && status() == UR_EVENT_STATUS_SUBMITTED;
@@ -60,6 +64,7 @@ class Event : public ur_event_handle_t_ {
   const capstan::Event handle_;
   const std::optional<Submitted> command_;
   std::atomic<ur_event_status_t> status_{UR_EVENT_STATUS_SUBMITTED};
+  std::atomic<std::uint64_t> submission_time_{0};  ///< Zero until it is asked for.
 };
 
 }  // namespace capstan::ur

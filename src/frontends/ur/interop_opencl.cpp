@@ -152,6 +152,9 @@ class OpenClInterop final : public Interop {
   }
 
   [[nodiscard]] Ref<Buffer> import_buffer(Context& context, const Given& given) const override {
+    // Level Zero's clients pass these, and OpenCL would call through one.
+    require(!query_pointer(given.handle), UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+            "on OpenCL a native buffer is a cl_mem, not a USM pointer");
     auto* const handle = static_cast<cl_mem>(given.handle);
     Ref<Buffer> buffer =
         make<Buffer>(opencl_storage(context, handle), ur_mem_flags_t{UR_MEM_FLAG_READ_WRITE});

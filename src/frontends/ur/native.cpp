@@ -43,7 +43,7 @@ Ref<Device> device_for(const capstan::Device& device) {
   const Result<capstan::Device> parent = device.parent();
   require(parent.has_value(), UR_RESULT_ERROR_INVALID_DEVICE,
           "the native device is not one of the adapter's");
-  return make<Device>(*device_for(*parent), device, std::vector<ur_device_partition_property_t>{});
+  return device_for(*parent)->part(device, {});
 }
 
 bool has_backend(Backend backend) {

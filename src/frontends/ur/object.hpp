@@ -45,6 +45,15 @@ class Object {
 
   void add(std::uint64_t reference) noexcept { counts_.fetch_add(reference, std::memory_order_relaxed); }
 
+  /// Whether it had any. One that has none is being destroyed.
+  bool add_if_any(std::uint64_t reference) noexcept {
+    std::uint64_t counts = counts_.load(std::memory_order_relaxed);
+    while (counts != 0 &&
+           !counts_.compare_exchange_weak(counts, counts + reference, std::memory_order_relaxed)) {
+    }
+    return counts != 0;
+  }
+
   /// Whether it was the last.
   bool drop(std::uint64_t reference) noexcept {
     return counts_.fetch_sub(reference, std::memory_order_acq_rel) == reference;
@@ -84,6 +93,13 @@ class Ref {
   }
   ~Ref() {
     if (object_ != nullptr && object_->drop(Object::internal)) delete object_;
+  }
+
+  /// Empty if the object's last reference has been dropped.
+  [[nodiscard]] static Ref if_alive(T& object) noexcept {
+    Ref made;
+    if (object.add_if_any(Object::internal)) made.object_ = &object;
+    return made;
   }
 
   [[nodiscard]] T* get() const noexcept { return object_; }

@@ -14,9 +14,11 @@ namespace capstan::ur {
 
 #define CAPSTAN_UR_OPENCL(name) ::capstan::ur::driver_function<decltype(::name)>("libOpenCL.so.1", #name)
 
+/// A driver that lacks a call says that the operation is invalid.
 inline void check_opencl(cl_int code, ur_result_t otherwise) {
-  if (code != CL_SUCCESS)
-    fail(otherwise, "OpenCL refused a native handle, with code " + std::to_string(code));
+  if (code == CL_SUCCESS) return;
+  fail(code == CL_INVALID_OPERATION ? UR_RESULT_ERROR_UNSUPPORTED_FEATURE : otherwise,
+       "OpenCL refused a native handle, with code " + std::to_string(code));
 }
 
 /// Calls a `clGet...Info` function, whose arguments up to the size are `subject`, for an array.
