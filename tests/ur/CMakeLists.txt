@@ -27,4 +27,10 @@ capstan_add_driver_test(NAME ur DRIVERS pocl7 intel-cpu coarse level-zero COMMAN
   ENVIRONMENT UR_ADAPTERS_FORCE_LOAD=$<TARGET_FILE:ur_adapter_capstan>
               "POCL_DEVICES=cpu cpu" POCL_WORK_GROUP_SPECIALIZATION=0)
 
+# With several adapters, the loader finds each call's adapter through its handle.
+if(CAPSTAN_STOCK_UR_ADAPTER)
+  capstan_add_driver_test(NAME ur.beside_stock DRIVERS intel-cpu COMMAND capstan_ur_tests
+    ENVIRONMENT UR_ADAPTERS_FORCE_LOAD=$<TARGET_FILE:ur_adapter_capstan>,${CAPSTAN_STOCK_UR_ADAPTER})
+endif()
+
 add_subdirectory(release)

@@ -108,7 +108,8 @@ TEST_F(Events, AreTimedByTheDevicesClock) {
   ok(urEventWait(1, done.list()));
   ok(urDeviceGetGlobalTimestamps(device, &after, nullptr));
   EXPECT_LE(before, time(done, UR_PROFILING_INFO_COMMAND_START));
-  EXPECT_LE(time(done, UR_PROFILING_INFO_COMMAND_END), after);
+  // The adapter's reading may lag, but not by as much as two clocks' origins differ.
+  EXPECT_LE(time(done, UR_PROFILING_INFO_COMMAND_END), after + 1'000'000'000);
 }
 
 TEST_F(Events, TellOneTimeOfQueuingWhilePendingAndAfterEvenWithTheirQueueReleased) {

@@ -13,24 +13,21 @@ TEST_F(Adapters, CountTheirReferences) {
   const uint32_t before = references();
   ok(urAdapterRetain(Session::adapter));
   EXPECT_EQ(references(), before + 1);
-  ur_adapter_handle_t again = nullptr;
-  ok(urAdapterGet(1, &again, nullptr));
-  EXPECT_EQ(again, Session::adapter);
+  const std::vector<ur_adapter_handle_t> listed = Session::get_adapters();
   EXPECT_EQ(references(), before + 2);
-  ok(urAdapterRelease(again));
-  ok(urAdapterRelease(again));
+  for (ur_adapter_handle_t adapter : listed) ok(urAdapterRelease(adapter));
+  ok(urAdapterRelease(Session::adapter));
   EXPECT_EQ(references(), before);
 }
 
-// With any other answer, DPC++ finds no kernels for the devices.
-TEST_F(Adapters, PassForTheFirstOpenClAdapter) {
+// libsycl looks for the adapter of a native handle by its backend.
+TEST_F(Adapters, HaveTheBackendOfTheirPlatforms) {
   EXPECT_EQ(info<ur_backend_t>(urAdapterGetInfo, Session::adapter, UR_ADAPTER_INFO_BACKEND),
-            UR_BACKEND_OPENCL);
+            info<ur_backend_t>(urPlatformGetInfo, Session::platform, UR_PLATFORM_INFO_BACKEND));
   EXPECT_EQ(info<uint32_t>(urAdapterGetInfo, Session::adapter, UR_ADAPTER_INFO_VERSION), 1U);
 }
 
 TEST_F(Platforms, DescribeThemselves) {
-  EXPECT_TRUE(info_text(urPlatformGetInfo, Session::platform, UR_PLATFORM_INFO_NAME).starts_with("Capstan"));
   for (const auto name : {UR_PLATFORM_INFO_VENDOR_NAME, UR_PLATFORM_INFO_VERSION, UR_PLATFORM_INFO_PROFILE}) {
     EXPECT_NE(info_text(urPlatformGetInfo, Session::platform, name), "") << name;
   }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -14,6 +15,12 @@ namespace {
 std::ifstream validation_log;
 // The layer also complains of null where that is allowed.
 std::set<std::string> excused_handles{"0"};
+
+std::string name_of(ur_platform_handle_t platform) {
+  std::array<char, 256> name{};
+  ok(urPlatformGetInfo(platform, UR_PLATFORM_INFO_NAME, name.size(), name.data(), nullptr));
+  return name.data();
+}
 
 /// Backtraces name no handle.
 bool names_a_handle_at_fault(const std::string& line) {
@@ -38,13 +45,19 @@ void Session::SetUp() {
   validation_log.open(path);
   ASSERT_TRUE(std::filesystem::remove(path)) << "the validation layer opened no log";
 
+  for (ur_adapter_handle_t each : get_adapters()) {
+    ur_platform_handle_t first = nullptr;
+    ok(urPlatformGet(each, 1, &first, nullptr));
+    if (adapter == nullptr && first != nullptr && name_of(first).starts_with("Capstan")) {
+      adapter = each;
+      platform = first;
+    } else {
+      ok(urAdapterRelease(each));
+    }
+  }
+  ASSERT_NE(adapter, nullptr) << "no platform is Capstan's; name its adapter in UR_ADAPTERS_FORCE_LOAD";
+
   uint32_t count = 0;
-  ok(urAdapterGet(0, nullptr, &count));
-  ASSERT_EQ(count, 1U) << "UR_ADAPTERS_FORCE_LOAD must name one adapter";
-  ok(urAdapterGet(1, &adapter, nullptr));
-  ok(urPlatformGet(adapter, 0, nullptr, &count));
-  ASSERT_GT(count, 0U);
-  ok(urPlatformGet(adapter, 1, &platform, nullptr));
   ok(urDeviceGet(platform, UR_DEVICE_TYPE_ALL, 0, nullptr, &count));
   ASSERT_GT(count, 0U);
   devices.resize(count);
@@ -56,6 +69,14 @@ void Session::TearDown() {
   EXPECT_EQ(urAdapterRelease(adapter), UR_RESULT_SUCCESS);
   EXPECT_EQ(urLoaderTearDown(), UR_RESULT_SUCCESS);
   EXPECT_EQ(take_complaints(), "");
+}
+
+std::vector<ur_adapter_handle_t> Session::get_adapters() {
+  uint32_t count = 0;
+  ok(urAdapterGet(0, nullptr, &count));
+  std::vector<ur_adapter_handle_t> adapters(count);
+  ok(urAdapterGet(count, adapters.data(), nullptr));
+  return adapters;
 }
 
 void Session::excuse(const void* handle) { excused_handles.insert(testing::PrintToString(handle)); }

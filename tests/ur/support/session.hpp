@@ -7,7 +7,7 @@
 
 namespace capstan::ur_test {
 
-/// The loader with full validation, and the first platform of its one adapter, for the whole run. Whatever
+/// The loader with full validation, and Capstan's first platform, for the whole run. Whatever
 /// the validation layer logs, such as a leak or the use of a released handle, is a failure.
 class Session : public testing::Environment {
  public:
@@ -17,6 +17,9 @@ class Session : public testing::Environment {
 
   void SetUp() override;
   void TearDown() override;
+
+  /// With a reference to each.
+  static std::vector<ur_adapter_handle_t> get_adapters();
 
   /// Drops what the layer says of a handle that it miscounts: one of a sub-buffer, a sub-device, a linked
   /// program, a pool of one device or a command in two dimensions, or one that a query gave.
