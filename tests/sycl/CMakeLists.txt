@@ -11,7 +11,7 @@ file(GLOB topics RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.sycl.c
 # An image for each kernel keeps one that a driver cannot build from the others. Rounded ranges would double them.
 capstan_add_sycl_program(capstan_sycl_test OUTPUT ${program} SOURCES ${topics}
   OPTIONS -O1 -Xarch_host -O0 -fsycl-device-code-split=per_kernel -fsycl-range-rounding=disable
-          $<TARGET_LINKER_FILE:GTest::gtest> -lOpenCL)
+          -I${PROJECT_SOURCE_DIR}/tests $<TARGET_LINKER_FILE:GTest::gtest> -lOpenCL)
 add_dependencies(capstan_sycl_test ur_adapter_capstan)
 
 # add_sycl_test(NAME ADAPTER_NAME ADAPTER_FILE LAYERS FILTER DRIVER...)
@@ -31,9 +31,10 @@ function(add_sycl_test name adapter file layers filter)
     "POCL_DEVICES=cpu cpu" POCL_WORK_GROUP_SPECIALIZATION=0)
 endfunction()
 
-# Whatever the adapter does, the layer's counts go wrong for sub-buffers, linked programs, imported objects, pools
-# and the events of 2D commands, and libsycl never releases the event of an async_malloc on a queue.
-set(miscounted Buffers.SubBuffers*:KernelBundles.ACompiledAndLinked*:*Handles.*:MemoryPools.*:Usm2d.*)
+# Whatever the adapter does, the layer's counts go wrong for sub-devices, sub-buffers, linked programs, imported
+# objects, pools and the events of 2D commands, and libsycl never releases the event of an async_malloc on a queue.
+string(JOIN : miscounted
+  Devices.TwoParts* Buffers.SubBuffers* KernelBundles.ACompiledAndLinked* *Handles.* MemoryPools.* Usm2d.*)
 
 function(add_sycl_tests name adapter file)
   add_sycl_test(${name} ${adapter} ${file} UR_LAYER_FULL_VALIDATION -${miscounted} ${ARGN})

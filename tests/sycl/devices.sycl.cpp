@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <algorithm>
+
 namespace capstan::sycl_test {
 namespace {
 
@@ -28,6 +30,30 @@ TEST_F(Devices, TheListOfAspectsAgreesWithAskingForEach) {
   const std::vector<sycl::aspect> aspects = device.get_info<sycl::info::device::aspects>();
   EXPECT_FALSE(aspects.empty());
   for (const sycl::aspect aspect : aspects) EXPECT_TRUE(device.has(aspect)) << static_cast<int>(aspect);
+}
+
+TEST_F(Devices, TwoPartsOfOneShareAContextAndABuffer) {
+  using Way = sycl::info::partition_property;
+  const std::vector<Way> ways = device.get_info<sycl::info::device::partition_properties>();
+  const auto has = [&](Way way) { return std::ranges::count(ways, way) != 0; };
+  std::vector<sycl::device> parts;
+  if (has(Way::partition_equally)) {
+    parts = device.create_sub_devices<Way::partition_equally>(1);
+  } else if (has(Way::partition_by_affinity_domain)) {
+    parts = device.create_sub_devices<Way::partition_by_affinity_domain>(
+        sycl::info::partition_affinity_domain::next_partitionable);
+  }
+  if (parts.size() < 2) GTEST_SKIP() << "needs a device with two parts";
+  EXPECT_TRUE(parts[1].get_info<sycl::info::device::parent_device>() == device);
+
+  const sycl::context shared{{parts[0], parts[1]}};
+  sycl::queue first{shared, parts[0]};
+  sycl::queue second{shared, parts[1]};
+  const Values ones = all(1);
+  sycl::buffer<int> buffer{ones.data(), count};
+  step(first, buffer, 2);
+  step(second, buffer, 3);
+  EXPECT_EQ(contents(buffer), ramp(6, 4));
 }
 
 class AbsentFeatures : public Case {

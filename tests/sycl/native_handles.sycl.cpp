@@ -2,6 +2,7 @@
 
 #include <CL/cl.h>
 
+#include <array>
 #include <type_traits>
 
 namespace capstan::sycl_test {
@@ -80,6 +81,49 @@ TEST_F(OpenClHandles, AnApplicationsOwnContextAndQueueRunKernels) {
 
   const Usm<> data = upload(imported, all(1));
   EXPECT_EQ(download(imported, data.get(), count, {step(imported, data.get(), 2)}), ramp(2));
+}
+
+TEST_F(OpenClHandles, AHostTaskGetsABuffersHandleForTheDriversOwnCommands) {
+  const Values ones = all(1);
+  sycl::buffer<int> buffer{count};
+  Values seen(count);
+  queue.submit([&](sycl::handler& handler) { handler.copy(ones.data(), sycl::accessor{buffer, handler}); });
+  step(queue, buffer, 2);
+  queue.submit([&](sycl::handler& handler) {
+    const sycl::accessor data{buffer, handler, sycl::read_write};
+    handler.host_task([&, data](const sycl::interop_handle& interop) {
+      cl_mem memory = interop.get_native_mem<backend>(data).at(0);
+      cl_command_queue native = interop.get_native_queue<backend>();
+      const std::array<std::size_t, 3> origin{};
+      const std::array<std::size_t, 3> row{bytes, 1, 1};
+      EXPECT_EQ(clEnqueueReadBufferRect(native, memory, CL_TRUE, origin.data(), origin.data(), row.data(), 0,
+                                        0, 0, 0, seen.data(), 0, nullptr, nullptr),
+                CL_SUCCESS);
+      EXPECT_EQ(clEnqueueWriteBufferRect(native, memory, CL_TRUE, origin.data(), origin.data(), row.data(), 0,
+                                         0, 0, 0, ones.data(), 0, nullptr, nullptr),
+                CL_SUCCESS);
+    });
+  });
+  step(queue, buffer, 3);
+  EXPECT_EQ(contents(buffer), ramp(3));
+  EXPECT_EQ(seen, ramp(2));
+}
+
+TEST_F(OpenClHandles, AnApplicationsOwnKernelRunsOnUsm) {
+  const char* source =
+      "kernel void scale(global int* data, int factor) { data[get_global_id(0)] *= factor; }";
+  const auto program = owned<clReleaseProgram>(
+      clCreateProgramWithSource(native_context().get(), 1, &source, nullptr, nullptr));
+  ASSERT_EQ(clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr), CL_SUCCESS);
+  const auto native = owned<clReleaseKernel>(clCreateKernel(program.get(), "scale", nullptr));
+  const sycl::kernel kernel = sycl::make_kernel<backend>(native.get(), context);
+
+  const Usm<> data = upload(queue, ramp(1));
+  queue.submit([&](sycl::handler& handler) {
+    handler.set_args(data.get(), 3);
+    handler.parallel_for(sycl::range{count}, kernel);
+  });
+  EXPECT_EQ(download(queue, data.get()), ramp(3, 3));
 }
 
 class LevelZeroHandles : public OnBackend<sycl::backend::ext_oneapi_level_zero> {
