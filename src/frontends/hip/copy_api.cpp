@@ -1,0 +1,171 @@
+#include "entry.hpp"
+#include "memory.hpp"
+#include "region.hpp"
+#include "stream.hpp"
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace capstan::hip {
+namespace {
+
+/// The largest pageable source of which an asynchronous copy takes a snapshot instead of waiting.
+constexpr std::size_t largest_snapshot = std::size_t{1} << 20U;
+
+/// None for pageable memory. To take a stale device pointer for that would corrupt the host.
+std::optional<Memory> locate(const Region& side, bool is_declared_device) {
+  const std::optional<Memory> memory =
+      is_declared_device ? memory_of(side.first()) : find_memory(side.first());
+  if (memory) memory->check_range(side.first(), side.span());
+  return memory;
+}
+
+/// A fill keeps its pattern until it has run, so one whose pattern is the whole source is a snapshot.
+void copy_snapshot(const Queue& queue, const Region& to, const Region& from) {
+  std::vector<std::byte> packed;
+  std::span<const std::byte> bytes{from.first(), from.size()};
+  if (from.span() != from.size()) {
+    packed.reserve(from.size());
+    from.for_each_row(
+        [&](const std::byte* row, std::size_t width) { packed.insert(packed.end(), row, row + width); });
+    bytes = packed;
+  }
+  queue.fill_region(to.first(), to.pitch(), bytes, to.extent());
+}
+
+void copy(const Region& to, const Region& from, hipMemcpyKind kind, hipStream_t handle, Call call) {
+  require(static_cast<unsigned>(kind) <= hipMemcpyDefault, hipErrorInvalidMemcpyDirection,
+          "there is no such kind");
+  Stream& stream = stream_of(handle);
+  if (to.is_empty()) return;
+  const std::optional<Memory> target =
+      locate(to, kind == hipMemcpyHostToDevice || kind == hipMemcpyDeviceToDevice);
+  const std::optional<Memory> source =
+      locate(from, kind == hipMemcpyDeviceToHost || kind == hipMemcpyDeviceToDevice);
+  const bool takes_snapshot = call == Call::asynchronous && !source && from.size() <= largest_snapshot &&
+                              target && !target->is_ordinary && target->device == &stream.device();
+  const bool is_in_place = to.first() == from.first() && to.pitch().row == from.pitch().row &&
+                           to.pitch().slice == from.pitch().slice;
+  stream.submit([&](const Queue& queue) {
+    if (takes_snapshot) {
+      copy_snapshot(queue, to, from);
+    } else if (!is_in_place) {
+      queue.copy_region(to.first(), to.pitch(), from.first(), from.pitch(), to.extent());
+    }
+  });
+  const auto may_be_left = [call](const std::optional<Memory>& side) {
+    return side && (call == Call::asynchronous || side->kind == Memory::Kind::device);
+  };
+  if (!takes_snapshot && !(may_be_left(target) && may_be_left(source))) stream.finish_commands();
+}
+
+hipError_t copy_1d(const char* name, void* destination, const void* source, std::size_t bytes,
+                   hipMemcpyKind kind, hipStream_t stream, Call call) {
+  return entry(name, [&] { copy({destination, bytes}, {source, bytes}, kind, stream, call); });
+}
+
+Region rectangle(const void* pointer, std::size_t pitch, std::size_t width, std::size_t height) {
+  return {pointer, pitch, width, height, hipErrorInvalidPitchValue};
+}
+
+void copy_3d(const hipMemcpy3DParms* parameters, hipStream_t stream, Call call) {
+  const hipMemcpy3DParms& given = required(parameters, "the copy");
+  require(given.srcArray == nullptr && given.dstArray == nullptr, hipErrorNotSupported,
+          "there are no texture arrays");
+  copy({given.dstPtr, given.dstPos, given.extent, hipErrorInvalidPitchValue},
+       {given.srcPtr, given.srcPos, given.extent, hipErrorInvalidPitchValue}, given.kind, stream, call);
+}
+
+}  // namespace
+
+CAPSTAN_HIP_BEGIN_API
+
+hipError_t hipMemcpy(void* destination, const void* source, size_t bytes, hipMemcpyKind kind) {
+  return copy_1d(__func__, destination, source, bytes, kind, nullptr, Call::synchronous);
+}
+
+hipError_t hipMemcpyAsync(void* destination, const void* source, size_t bytes, hipMemcpyKind kind,
+                          hipStream_t stream) {
+  return copy_1d(__func__, destination, source, bytes, kind, stream, Call::asynchronous);
+}
+
+hipError_t hipMemcpyWithStream(void* destination, const void* source, size_t bytes, hipMemcpyKind kind,
+                               hipStream_t stream) {
+  return copy_1d(__func__, destination, source, bytes, kind, stream, Call::synchronous);
+}
+
+hipError_t hipMemcpyHtoD(hipDeviceptr_t destination, const void* source, size_t bytes) {
+  return copy_1d(__func__, destination, source, bytes, hipMemcpyHostToDevice, nullptr, Call::synchronous);
+}
+
+hipError_t hipMemcpyDtoH(void* destination, hipDeviceptr_t source, size_t bytes) {
+  return copy_1d(__func__, destination, source, bytes, hipMemcpyDeviceToHost, nullptr, Call::synchronous);
+}
+
+hipError_t hipMemcpyDtoD(hipDeviceptr_t destination, hipDeviceptr_t source, size_t bytes) {
+  return copy_1d(__func__, destination, source, bytes, hipMemcpyDeviceToDevice, nullptr, Call::synchronous);
+}
+
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t destination, const void* source, size_t bytes,
+                              hipStream_t stream) {
+  return copy_1d(__func__, destination, source, bytes, hipMemcpyHostToDevice, stream, Call::asynchronous);
+}
+
+hipError_t hipMemcpyDtoHAsync(void* destination, hipDeviceptr_t source, size_t bytes, hipStream_t stream) {
+  return copy_1d(__func__, destination, source, bytes, hipMemcpyDeviceToHost, stream, Call::asynchronous);
+}
+
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t destination, hipDeviceptr_t source, size_t bytes,
+                              hipStream_t stream) {
+  return copy_1d(__func__, destination, source, bytes, hipMemcpyDeviceToDevice, stream, Call::asynchronous);
+}
+
+hipError_t hipMemcpy2D(void* destination, size_t destination_pitch, const void* source, size_t source_pitch,
+                       size_t width, size_t height, hipMemcpyKind kind) {
+  return entry(__func__, [&] {
+    copy(rectangle(destination, destination_pitch, width, height),
+         rectangle(source, source_pitch, width, height), kind, nullptr, Call::synchronous);
+  });
+}
+
+hipError_t hipMemcpy2DAsync(void* destination, size_t destination_pitch, const void* source,
+                            size_t source_pitch, size_t width, size_t height, hipMemcpyKind kind,
+                            hipStream_t stream) {
+  return entry(__func__, [&] {
+    copy(rectangle(destination, destination_pitch, width, height),
+         rectangle(source, source_pitch, width, height), kind, stream, Call::asynchronous);
+  });
+}
+
+hipError_t hipMemcpy3D(const hipMemcpy3DParms* copy) {
+  return entry(__func__, [&] { copy_3d(copy, nullptr, Call::synchronous); });
+}
+
+hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* copy, hipStream_t stream) {
+  return entry(__func__, [&] { copy_3d(copy, stream, Call::asynchronous); });
+}
+
+// It is ordered with the null streams of both devices as well as the current one.
+hipError_t hipMemcpyPeer(void* destination, int destination_device, const void* source, int source_device,
+                         size_t bytes) {
+  return entry(__func__, [&] {
+    for (Device* const device : {&device_at(destination_device), &device_at(source_device)})
+      device->null_stream().synchronize();
+    copy({destination, bytes}, {source, bytes}, hipMemcpyDeviceToDevice, nullptr, Call::synchronous);
+    stream_of(nullptr).finish_commands();
+  });
+}
+
+hipError_t hipMemcpyPeerAsync(void* destination, int destination_device, const void* source,
+                              int source_device, size_t bytes, hipStream_t stream) {
+  return entry(__func__, [&] {
+    static_cast<void>(device_at(destination_device));
+    static_cast<void>(device_at(source_device));
+    copy({destination, bytes}, {source, bytes}, hipMemcpyDeviceToDevice, stream, Call::asynchronous);
+  });
+}
+
+CAPSTAN_HIP_END_API
+
+}  // namespace capstan::hip

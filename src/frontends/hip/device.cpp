@@ -1,0 +1,99 @@
+#include "device.hpp"
+
+#include "entry.hpp"
+#include "stream.hpp"
+#include "thread_state.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace capstan::hip {
+namespace {
+
+LaunchLimits limits_of(const DeviceProperties& properties) {
+  // HIP programs size their shared arrays for the largest block that any of its devices has.
+  constexpr std::size_t most_threads = 1024;
+  constexpr std::size_t most_blocks = std::numeric_limits<int>::max();
+  LaunchLimits limits{
+      .threads = static_cast<unsigned>(std::min(properties.max_work_group_size, most_threads)),
+      .shared_bytes = properties.local_memory_bytes};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    limits.block[axis] =
+        static_cast<unsigned>(std::min<std::size_t>(properties.max_work_group_extent[axis], limits.threads));
+    limits.grid[axis] = static_cast<unsigned>(std::min(properties.max_work_group_count[axis], most_blocks));
+  }
+  return limits;
+}
+
+struct DeviceList {
+  std::vector<Device*> devices;
+  std::string why_empty = "no selected device takes SPIR-V; `capstan info` lists the devices";
+};
+
+DeviceList find_devices() {
+  DeviceList list;
+  try {
+    const std::vector<capstan::Device> selected = capstan::Device::select_all();
+    for (const DeviceType type : {DeviceType::gpu, DeviceType::accelerator, DeviceType::cpu}) {
+      for (const capstan::Device& device : selected) {
+        if (device.properties().type == type && device.capabilities().spirv)
+          list.devices.push_back(new Device{device, static_cast<int>(list.devices.size())});
+      }
+    }
+  } catch (const Error& error) {
+    list.why_empty = error.what();
+  }
+  return list;
+}
+
+}  // namespace
+
+Device::Device(capstan::Device handle, int ordinal)
+    : handle_{std::move(handle)}, ordinal_{ordinal}, limits_{limits_of(handle_.properties())} {}
+
+bool Device::shares_concurrently(MemoryKind kind) const {
+  const DeviceCapabilities& able = handle_.capabilities();
+  return able.memory_model != MemoryModel::coarse_grain_svm &&
+         (kind == MemoryKind::host ? able.host_memory : able.shared_memory).concurrent_access;
+}
+
+Stream& Device::null_stream() {
+  if (Stream* const made = null_stream_.load(std::memory_order_acquire)) return *made;
+  const std::lock_guard lock{mutex_};
+  if (null_stream_.load() == nullptr) null_stream_.store(new Stream{*this, Stream::Kind::null});
+  return *null_stream_.load();
+}
+
+void Device::synchronize_for_release() const {
+  try {
+    synchronize();
+  } catch (const Error& error) {
+    if (error.code() != Errc::cancelled) throw;
+  }
+}
+
+std::span<Device* const> devices() {
+  static const auto* const list = new DeviceList{find_devices()};
+  if (list->devices.empty()) fail(hipErrorNoDevice, list->why_empty);
+  return list->devices;
+}
+
+Device& device_at(int ordinal) {
+  if (const int count = device_count(); ordinal < 0 || ordinal >= count) {
+    fail(hipErrorInvalidDevice,
+         "there is no device " + std::to_string(ordinal) + "; the last is " + std::to_string(count - 1));
+  }
+  return *devices()[static_cast<std::size_t>(ordinal)];
+}
+
+Device& current_device() {
+  Device*& device = this_thread().device;
+  if (device == nullptr) [[unlikely]]
+    device = devices().front();
+  return *device;
+}
+
+}  // namespace capstan::hip

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <capstan/device.hpp>
+
+#include <hip/hip_runtime_api.h>
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <span>
+
+namespace capstan::hip {
+
+class Stream;
+
+/// What a launch may ask of a device.
+struct LaunchLimits {
+  unsigned threads = 0;  ///< In one block.
+  std::array<unsigned, 3> block{};
+  std::array<unsigned, 3> grid{};
+  std::size_t shared_bytes = 0;
+};
+
+/// One of HIP's numbered devices. It lasts as long as the process.
+class Device {
+ public:
+  Device(capstan::Device handle, int ordinal);
+
+  [[nodiscard]] const capstan::Device& handle() const noexcept { return handle_; }
+  [[nodiscard]] int ordinal() const noexcept { return ordinal_; }
+  [[nodiscard]] const LaunchLimits& limits() const noexcept { return limits_; }
+
+  /// Whether the host may use memory of this kind while commands use other parts of it.
+  [[nodiscard]] bool shares_concurrently(MemoryKind kind) const;
+
+  [[nodiscard]] Stream& null_stream();
+
+  void synchronize() const { handle_.finish(); }
+
+  /// `synchronize` before something is released. That succeeds in static destructors too, where the work that
+  /// has not run never will.
+  void synchronize_for_release() const;
+
+  std::atomic<unsigned> flags{0};               ///< From `hipSetDeviceFlags`.
+  std::atomic<std::size_t> mirrored_ranges{0};  ///< How much of HIP's host memory its kernels cannot reach.
+
+ private:
+  capstan::Device handle_;
+  int ordinal_;
+  LaunchLimits limits_;
+  std::mutex mutex_;
+  std::atomic<Stream*> null_stream_{nullptr};
+};
+
+/// Every device, by ordinal. Fails with `hipErrorNoDevice` if there is none.
+std::span<Device* const> devices();
+
+inline int device_count() { return static_cast<int>(devices().size()); }
+
+/// Fails with `hipErrorInvalidDevice`.
+Device& device_at(int ordinal);
+
+/// The calling thread's.
+Device& current_device();
+
+}  // namespace capstan::hip

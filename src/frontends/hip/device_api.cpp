@@ -1,0 +1,115 @@
+#include "device.hpp"
+#include "entry.hpp"
+#include "event.hpp"
+#include "memory.hpp"
+#include "peers.hpp"
+#include "pool.hpp"
+#include "stream.hpp"
+#include "thread_state.hpp"
+
+#include <bit>
+
+namespace capstan::hip {
+namespace {
+
+void reset(Device& device) {
+  // Any device may be using its host memory.
+  for (const Device* const other : devices()) {
+    try {
+      other->synchronize_for_release();
+    } catch (const Error& error) {
+      // A reset is how a program gets past the failures of its device.
+      if (other != &device || error.code() == Errc::deadlock) throw;
+    }
+  }
+  Streams::get().remove_if([&](const Stream& stream) { return &stream.device() == &device; });
+  Events::get().remove_if([&](const DeviceEvent& event) { return &event.device == &device; });
+  release_all(device);
+  for (const MemoryKind kind : {MemoryKind::device, MemoryKind::host, MemoryKind::shared})
+    device.handle().default_pool(kind).trim();
+  disable_peers_of(device);
+  choose_pool(device, nullptr);
+  device.flags = 0;
+}
+
+}  // namespace
+
+CAPSTAN_HIP_BEGIN_API
+
+hipError_t hipInit(unsigned flags) {
+  return entry(__func__, [&] {
+    require(flags == 0, hipErrorInvalidValue, "the flags must be 0");
+    static_cast<void>(devices());
+  });
+}
+
+hipError_t hipDriverGetVersion(int* version) {
+  return entry(__func__, [&] { required(version, "the place for the version") = HIP_VERSION; });
+}
+
+hipError_t hipRuntimeGetVersion(int* version) {
+  return entry(__func__, [&] { required(version, "the place for the version") = HIP_VERSION; });
+}
+
+hipError_t hipGetDeviceCount(int* count) {
+  return entry(__func__, [&] {
+    int& result = required(count, "the place for the count") = 0;
+    result = device_count();
+  });
+}
+
+hipError_t hipSetDevice(int device) {
+  return entry(__func__, [&] { this_thread().device = &device_at(device); });
+}
+
+hipError_t hipGetDevice(int* device) {
+  return entry(__func__, [&] { required(device, "the place for the device") = current_device().ordinal(); });
+}
+
+hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
+  return entry(__func__,
+               [&] { required(device, "the place for the device") = device_at(ordinal).ordinal(); });
+}
+
+hipError_t hipDeviceSynchronize() {
+  return entry(__func__, [] { current_device().synchronize(); });
+}
+
+hipError_t hipDeviceReset() {
+  return entry(__func__, [] { reset(current_device()); });
+}
+
+hipError_t hipSetDeviceFlags(unsigned flags) {
+  return entry(__func__, [&] {
+    constexpr unsigned known = hipDeviceScheduleMask | hipDeviceMapHost | hipDeviceLmemResizeToMax;
+    // The value of hipDeviceLmemResizeToMax has two of the scheduling bits.
+    const unsigned resize =
+        (flags & hipDeviceLmemResizeToMax) == hipDeviceLmemResizeToMax ? hipDeviceLmemResizeToMax : 0;
+    require((flags & ~known) == 0 && std::popcount(flags & ~resize & hipDeviceScheduleMask) <= 1,
+            hipErrorInvalidValue, "there is no such flag, or the flags name two ways to wait");
+    current_device().flags = flags;
+  });
+}
+
+hipError_t hipGetDeviceFlags(unsigned* flags) {
+  return entry(__func__, [&] { required(flags, "the place for the flags") = current_device().flags; });
+}
+
+hipError_t hipDeviceSetCacheConfig(hipFuncCache_t preference) {
+  return entry(__func__, [&] {
+    static_cast<void>(current_device());
+    require(static_cast<unsigned>(preference) <= hipFuncCachePreferEqual, hipErrorInvalidValue,
+            "there is no such preference");
+  });
+}
+
+hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* preference) {
+  return entry(__func__, [&] {
+    static_cast<void>(current_device());
+    required(preference, "the place for the preference") = hipFuncCachePreferNone;
+  });
+}
+
+CAPSTAN_HIP_END_API
+
+}  // namespace capstan::hip

@@ -1,0 +1,234 @@
+// What HIP can ask about a device.
+#include "device.hpp"
+#include "entry.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace capstan::hip {
+namespace {
+
+int clamped(std::uint64_t value) noexcept {
+  return static_cast<int>(std::min<std::uint64_t>(value, std::numeric_limits<int>::max()));
+}
+
+/// Cuts the text to fit, and always ends it.
+void write_text(std::span<char> place, std::string_view text) {
+  place[text.copy(place.data(), place.size() - 1)] = '\0';
+}
+
+std::span<char> text_buffer(char* first, int length) {
+  require(first != nullptr && length > 0, hipErrorInvalidValue, "the place for the text is null or empty");
+  return {first, static_cast<std::size_t>(length)};
+}
+
+hipDeviceArch_t architecture_of(const DeviceCapabilities& able) {
+  hipDeviceArch_t arch{};
+  arch.hasGlobalInt32Atomics = arch.hasSharedInt32Atomics = 1;
+  arch.hasGlobalFloatAtomicExch = arch.hasSharedFloatAtomicExch = arch.hasFloatAtomicAdd = 1;
+  arch.hasGlobalInt64Atomics = arch.hasSharedInt64Atomics = able.int64_atomics;
+  arch.hasDoubles = able.fp64;
+  arch.hasThreadFenceSystem = able.fences.scope == MemoryScope::system;
+  arch.has3dGrid = 1;
+  return arch;
+}
+
+hipDeviceProp_t properties_of(const Device& device) {
+  const DeviceProperties& facts = device.handle().properties();
+  const DeviceCapabilities& able = device.handle().capabilities();
+  const LaunchLimits& limits = device.limits();
+  hipDeviceProp_t all{};
+  write_text(all.name, facts.name);
+  write_text(all.gcnArchName, "spirv64");
+  // The first compute capability with atomics on floats, and the last without warp shuffles.
+  all.major = 2;
+  all.arch = architecture_of(able);
+  all.multiProcessorCount = clamped(facts.compute_units);
+  all.clockRate = clamped(std::uint64_t{facts.clock_mhz} * 1000);
+  all.warpSize = facts.sub_group_sizes.empty() ? 1 : clamped(std::ranges::max(facts.sub_group_sizes));
+  all.maxThreadsPerBlock = all.maxThreadsPerMultiProcessor = clamped(limits.threads);
+  std::ranges::transform(limits.block, all.maxThreadsDim, clamped);
+  std::ranges::transform(limits.grid, all.maxGridSize, clamped);
+  all.concurrentKernels = 1;
+
+  all.totalGlobalMem = facts.global_memory_bytes;
+  all.sharedMemPerBlock = all.maxSharedMemoryPerMultiProcessor = limits.shared_bytes;
+  all.totalConstMem = facts.constant_memory_bytes;
+  all.memPitch = facts.max_allocation_bytes;
+  all.textureAlignment = all.texturePitchAlignment =
+      default_alignment;  // Programs round their sizes by them.
+  all.l2CacheSize = clamped(facts.cache_bytes);
+  all.memoryClockRate = clamped(std::uint64_t{facts.memory_clock_mhz.value_or(0)} * 1000);
+  all.memoryBusWidth = clamped(facts.memory_bus_bits.value_or(0));
+  all.ECCEnabled = facts.has_ecc;
+  all.integrated = facts.is_integrated;
+  all.canMapHostMemory = all.managedMemory = 1;
+  all.concurrentManagedAccess = device.shares_concurrently(MemoryKind::shared);
+  all.pageableMemoryAccess = able.system_memory;
+
+  const PciAddress pci = facts.pci_address.value_or(PciAddress{});
+  all.pciDomainID = clamped(pci.domain);
+  all.pciBusID = clamped(pci.bus);
+  all.pciDeviceID = clamped(pci.device);
+  return all;
+}
+
+int attribute_of(const Device& device, hipDeviceAttribute_t attribute) {
+  const hipDeviceProp_t all = properties_of(device);
+  const DeviceCapabilities& able = device.handle().capabilities();
+  // clang-format off
+  switch (attribute) {
+    case hipDeviceAttributeEccEnabled: return all.ECCEnabled;
+    case hipDeviceAttributeCanMapHostMemory: return all.canMapHostMemory;
+    case hipDeviceAttributeCanUseHostPointerForRegisteredMem: return 1;
+    case hipDeviceAttributeClockRate: return all.clockRate;
+    case hipDeviceAttributeComputeMode: return all.computeMode;
+    case hipDeviceAttributeConcurrentKernels: return all.concurrentKernels;
+    case hipDeviceAttributeConcurrentManagedAccess: return all.concurrentManagedAccess;
+    case hipDeviceAttributeCooperativeLaunch: return all.cooperativeLaunch;
+    case hipDeviceAttributeCooperativeMultiDeviceLaunch: return all.cooperativeMultiDeviceLaunch;
+    case hipDeviceAttributeDirectManagedMemAccessFromHost: return all.directManagedMemAccessFromHost;
+    case hipDeviceAttributeHostNativeAtomicSupported: return able.host_memory.concurrent_atomics;
+    case hipDeviceAttributeIntegrated: return all.integrated;
+    case hipDeviceAttributeIsMultiGpuBoard: return all.isMultiGpuBoard;
+    case hipDeviceAttributeKernelExecTimeout: return all.kernelExecTimeoutEnabled;
+    case hipDeviceAttributeL2CacheSize: return all.l2CacheSize;
+    case hipDeviceAttributeComputeCapabilityMajor: return all.major;
+    case hipDeviceAttributeComputeCapabilityMinor: return all.minor;
+    case hipDeviceAttributeManagedMemory: return all.managedMemory;
+    case hipDeviceAttributeMaxBlockDimX: return all.maxThreadsDim[0];
+    case hipDeviceAttributeMaxBlockDimY: return all.maxThreadsDim[1];
+    case hipDeviceAttributeMaxBlockDimZ: return all.maxThreadsDim[2];
+    case hipDeviceAttributeMaxGridDimX: return all.maxGridSize[0];
+    case hipDeviceAttributeMaxGridDimY: return all.maxGridSize[1];
+    case hipDeviceAttributeMaxGridDimZ: return all.maxGridSize[2];
+    case hipDeviceAttributeMaxThreadsPerBlock: return all.maxThreadsPerBlock;
+    case hipDeviceAttributeMaxThreadsPerMultiProcessor: return all.maxThreadsPerMultiProcessor;
+    case hipDeviceAttributeMaxPitch: return clamped(all.memPitch);
+    case hipDeviceAttributeMemoryBusWidth: return all.memoryBusWidth;
+    case hipDeviceAttributeMemoryClockRate: return all.memoryClockRate;
+    case hipDeviceAttributeMultiprocessorCount: return all.multiProcessorCount;
+    case hipDeviceAttributePageableMemoryAccess: return all.pageableMemoryAccess;
+    case hipDeviceAttributePageableMemoryAccessUsesHostPageTables: return all.pageableMemoryAccessUsesHostPageTables;
+    case hipDeviceAttributePciBusId: return all.pciBusID;
+    case hipDeviceAttributePciDeviceId: return all.pciDeviceID;
+    case hipDeviceAttributePciDomainID: return all.pciDomainID;
+    case hipDeviceAttributeMaxRegistersPerBlock: return all.regsPerBlock;
+    case hipDeviceAttributeMaxSharedMemoryPerBlock:
+    case hipDeviceAttributeSharedMemPerBlockOptin: return clamped(all.sharedMemPerBlock);
+    case hipDeviceAttributeSharedMemPerMultiprocessor:
+    case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor: return clamped(all.maxSharedMemoryPerMultiProcessor);
+    case hipDeviceAttributeStreamPrioritiesSupported: return able.queue_priority;
+    case hipDeviceAttributeTextureAlignment: return clamped(all.textureAlignment);
+    case hipDeviceAttributeTexturePitchAlignment: return clamped(all.texturePitchAlignment);
+    case hipDeviceAttributeTotalConstantMemory: return clamped(all.totalConstMem);
+    case hipDeviceAttributeWarpSize: return all.warpSize;
+    case hipDeviceAttributeClockInstructionRate: return all.clockInstructionRate;
+    case hipDeviceAttributeUnifiedAddressing:
+    case hipDeviceAttributeMemoryPoolsSupported: return 1;
+    case hipDeviceAttributeCanUseStreamWaitValue:
+    case hipDeviceAttributeImageSupport: return 0;
+  }
+  // clang-format on
+  fail(hipErrorInvalidValue, "there is no such attribute");
+}
+
+/// Takes "domain:bus:device.function" in hexadecimal, with or without the first or the last.
+bool names(const char* id, const PciAddress& address) {
+  const std::string_view text = id;
+  const bool has_domain = std::ranges::count(text, ':') == 2;
+  PciAddress read;
+  const int fields =
+      has_domain
+          ? std::sscanf(id, "%8x:%8x:%8x.%8x", &read.domain, &read.bus, &read.device, &read.function) - 1
+          : std::sscanf(id, "%8x:%8x.%8x", &read.bus, &read.device, &read.function);
+  return fields >= 2 && read.domain == address.domain && read.bus == address.bus &&
+         read.device == address.device && read.function == address.function;
+}
+
+}  // namespace
+
+CAPSTAN_HIP_BEGIN_API
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
+  return entry(__func__, [&] {
+    required(properties, "the place for the properties") = properties_of(device_at(device));
+  });
+}
+
+hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
+  return entry(__func__, [&] {
+    required(value, "the place for the value") = attribute_of(device_at(device), attribute);
+  });
+}
+
+hipError_t hipDeviceGetName(char* name, int length, hipDevice_t device) {
+  return entry(__func__, [&] { write_text(text_buffer(name, length), device_at(device).handle().name()); });
+}
+
+hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) {
+  return entry(__func__, [&] {
+    hipUUID& result = required(uuid, "the place for the UUID");
+    const auto& known = device_at(device).handle().properties().uuid;
+    require(known.has_value(), hipErrorNotSupported, "the driver gives the device no UUID");
+    std::memcpy(result.bytes, known->data(), sizeof(result.bytes));
+  });
+}
+
+hipError_t hipDeviceGetPCIBusId(char* id, int length, int device) {
+  return entry(__func__, [&] {
+    const std::span<char> place = text_buffer(id, length);
+    const std::optional<PciAddress>& at = device_at(device).handle().properties().pci_address;
+    require(at.has_value(), hipErrorNotSupported, "the driver gives the device no PCI address");
+    const int needed = std::snprintf(place.data(), place.size(), "%04x:%02x:%02x.%x", at->domain, at->bus,
+                                     at->device, at->function);
+    require(needed < length, hipErrorInvalidValue, "the place for the text is too short");
+  });
+}
+
+hipError_t hipDeviceGetByPCIBusId(int* device, const char* id) {
+  return entry(__func__, [&] {
+    int& result = required(device, "the place for the device");
+    require(id != nullptr, hipErrorInvalidValue, "the address is null");
+    const auto found = std::ranges::find_if(devices(), [&](const Device* candidate) {
+      const std::optional<PciAddress>& at = candidate->handle().properties().pci_address;
+      return at && names(id, *at);
+    });
+    require(found != devices().end(), hipErrorInvalidValue, "no device has this address");
+    result = (*found)->ordinal();
+  });
+}
+
+hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
+  return entry(__func__, [&] {
+    required(bytes, "the place for the size") = properties_of(device_at(device)).totalGlobalMem;
+  });
+}
+
+hipError_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device) {
+  return entry(__func__, [&] {
+    const hipDeviceProp_t all = properties_of(device_at(device));
+    required(major, "the place for the major number") = all.major;
+    required(minor, "the place for the minor number") = all.minor;
+  });
+}
+
+hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
+  return entry(__func__, [&] {
+    size_t& result = required(value, "the place for the value");
+    require(limit == hipLimitPrintfFifoSize, hipErrorUnsupportedLimit,
+            "the only limit is the size of printf's buffer");
+    result = current_device().handle().properties().printf_buffer_bytes;
+  });
+}
+
+CAPSTAN_HIP_END_API
+
+}  // namespace capstan::hip

@@ -1,0 +1,95 @@
+#include "entry.hpp"
+#include "event.hpp"
+#include "stream.hpp"
+
+#include <chrono>
+#include <memory>
+
+namespace capstan::hip {
+namespace {
+
+DeviceEvent& event_of(hipEvent_t handle) {
+  DeviceEvent* const event = Events::get().find(handle);
+  require(event != nullptr, hipErrorInvalidHandle, "the event does not exist");
+  return *event;
+}
+
+void create_event(hipEvent_t* event, unsigned flags) {
+  constexpr unsigned scopes = hipEventReleaseToDevice | hipEventReleaseToSystem;
+  constexpr unsigned known = hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess | scopes;
+  hipEvent_t& result = required(event, "the place for the event");
+  const bool is_timed = (flags & hipEventDisableTiming) == 0;
+  require((flags & ~known) == 0, hipErrorInvalidValue, "there is no such flag");
+  require((flags & scopes) != scopes, hipErrorInvalidValue, "the flags name two scopes");
+  if ((flags & hipEventInterprocess) != 0) {
+    require(!is_timed, hipErrorInvalidValue, "hipEventInterprocess needs hipEventDisableTiming");
+    fail(hipErrorNotSupported, "events cannot be shared between processes");
+  }
+  result = Events::get().add(std::make_unique<DeviceEvent>(DeviceEvent{current_device(), is_timed}));
+}
+
+}  // namespace
+
+CAPSTAN_HIP_BEGIN_API
+
+hipError_t hipEventCreate(hipEvent_t* event) {
+  return entry(__func__, [&] { create_event(event, hipEventDefault); });
+}
+
+hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
+  return entry(__func__, [&] { create_event(event, flags); });
+}
+
+hipError_t hipEventDestroy(hipEvent_t event) {
+  return entry(__func__, [&] {
+    require(Events::get().remove(event), hipErrorInvalidHandle, "the event does not exist");
+  });
+}
+
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
+  return entry(__func__, [&] {
+    DeviceEvent& target = event_of(event);
+    Stream& source = stream_of(stream);
+    require(&target.device == &source.device(), hipErrorInvalidHandle,
+            "the event is of another device than the stream");
+    source.submit([&](const Queue& queue) {
+      target.is_timed ? queue.record_timed(target.event) : queue.record(target.event);
+      queue.flush();
+    });
+  });
+}
+
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
+  return entry(__func__, [&] {
+    const Event& awaited = event_of(event).event;
+    require(flags == 0, hipErrorInvalidValue, "the flags must be 0");
+    stream_of(stream).submit([&](const Queue& queue) { queue.wait(awaited); });
+  });
+}
+
+hipError_t hipEventQuery(hipEvent_t event) {
+  return entry(__func__, [&] { return event_of(event).event.query() ? hipSuccess : hipErrorNotReady; });
+}
+
+hipError_t hipEventSynchronize(hipEvent_t event) {
+  return entry(__func__, [&] { event_of(event).event.wait(); });
+}
+
+hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop) {
+  return entry(__func__, [&] {
+    float& result = required(milliseconds, "the place for the time");
+    const DeviceEvent& first = event_of(start);
+    const DeviceEvent& last = event_of(stop);
+    require(first.is_timed && last.is_timed, hipErrorInvalidHandle, "an event has hipEventDisableTiming");
+    require(first.event.is_recorded() && last.event.is_recorded(), hipErrorInvalidHandle,
+            "an event has not been recorded");
+    require(&first.device == &last.device, hipErrorInvalidHandle, "the events are of two devices");
+    if (!first.event.query() || !last.event.query()) return hipErrorNotReady;
+    result = std::chrono::duration<float, std::milli>{*last.event.elapsed_since(first.event)}.count();
+    return hipSuccess;
+  });
+}
+
+CAPSTAN_HIP_END_API
+
+}  // namespace capstan::hip

@@ -1,0 +1,116 @@
+#include "entry.hpp"
+#include "memory.hpp"
+#include "region.hpp"
+#include "stream.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+namespace capstan::hip {
+namespace {
+
+template <class Value>
+void set(const Region& region, Value value, hipStream_t handle, Call call) {
+  Stream& stream = stream_of(handle);
+  if (region.is_empty()) return;
+  require(reinterpret_cast<std::uintptr_t>(region.first()) % sizeof(Value) == 0, hipErrorInvalidValue,
+          "the pointer is not aligned for the value");
+  const Memory memory = memory_of(region.first());
+  memory.check_range(region.first(), region.span());
+  const auto fill = [&](const Queue& queue, const Ordering& ordering) {
+    queue.fill_region(region.first(), region.pitch(), std::as_bytes(std::span{&value, 1}), region.extent(),
+                      ordering);
+  };
+  stream.submit([&](const Queue& queue) {
+    if (memory.is_ordinary) {
+      queue.callback([region, value] {
+        region.for_each_row([&](std::byte* row, std::size_t width) {
+          std::fill_n(reinterpret_cast<Value*>(row), width / sizeof(Value), value);
+        });
+      });
+    } else if (memory.device == &stream.device()) {
+      fill(queue, {});
+    } else {
+      // The owner fills it, so that no peer access is needed.
+      Event filled;
+      fill(Queue{memory.device->handle()}, {.after = {queue.record()}, .signal = &filled});
+      queue.wait(filled);
+    }
+  });
+  if (call == Call::synchronous && memory.kind != Memory::Kind::device) stream.finish_commands();
+}
+
+template <class Value>
+hipError_t set_1d(const char* name, void* destination, Value value, std::size_t count, hipStream_t stream,
+                  Call call) {
+  return entry(name, [&] { set({destination, Region::product(count, sizeof(Value))}, value, stream, call); });
+}
+
+hipError_t set_3d(const char* name, const hipPitchedPtr& destination, int value, const hipExtent& extent,
+                  hipStream_t stream, Call call) {
+  return entry(name, [&] {
+    set({destination, {}, extent, hipErrorInvalidValue}, static_cast<unsigned char>(value), stream, call);
+  });
+}
+
+}  // namespace
+
+CAPSTAN_HIP_BEGIN_API
+
+hipError_t hipMemset(void* destination, int value, size_t bytes) {
+  return set_1d(__func__, destination, static_cast<unsigned char>(value), bytes, nullptr, Call::synchronous);
+}
+
+hipError_t hipMemsetAsync(void* destination, int value, size_t bytes, hipStream_t stream) {
+  return set_1d(__func__, destination, static_cast<unsigned char>(value), bytes, stream, Call::asynchronous);
+}
+
+hipError_t hipMemsetD8(hipDeviceptr_t destination, unsigned char value, size_t count) {
+  return set_1d(__func__, destination, value, count, nullptr, Call::synchronous);
+}
+
+hipError_t hipMemsetD8Async(hipDeviceptr_t destination, unsigned char value, size_t count,
+                            hipStream_t stream) {
+  return set_1d(__func__, destination, value, count, stream, Call::asynchronous);
+}
+
+hipError_t hipMemsetD16(hipDeviceptr_t destination, unsigned short value, size_t count) {
+  return set_1d(__func__, destination, value, count, nullptr, Call::synchronous);
+}
+
+hipError_t hipMemsetD16Async(hipDeviceptr_t destination, unsigned short value, size_t count,
+                             hipStream_t stream) {
+  return set_1d(__func__, destination, value, count, stream, Call::asynchronous);
+}
+
+hipError_t hipMemsetD32(hipDeviceptr_t destination, int value, size_t count) {
+  return set_1d(__func__, destination, value, count, nullptr, Call::synchronous);
+}
+
+hipError_t hipMemsetD32Async(hipDeviceptr_t destination, int value, size_t count, hipStream_t stream) {
+  return set_1d(__func__, destination, value, count, stream, Call::asynchronous);
+}
+
+hipError_t hipMemset2D(void* destination, size_t pitch, int value, size_t width, size_t height) {
+  return set_3d(__func__, {destination, pitch, width, height}, value, {width, height, 1}, nullptr,
+                Call::synchronous);
+}
+
+hipError_t hipMemset2DAsync(void* destination, size_t pitch, int value, size_t width, size_t height,
+                            hipStream_t stream) {
+  return set_3d(__func__, {destination, pitch, width, height}, value, {width, height, 1}, stream,
+                Call::asynchronous);
+}
+
+hipError_t hipMemset3D(hipPitchedPtr destination, int value, hipExtent extent) {
+  return set_3d(__func__, destination, value, extent, nullptr, Call::synchronous);
+}
+
+hipError_t hipMemset3DAsync(hipPitchedPtr destination, int value, hipExtent extent, hipStream_t stream) {
+  return set_3d(__func__, destination, value, extent, stream, Call::asynchronous);
+}
+
+CAPSTAN_HIP_END_API
+
+}  // namespace capstan::hip

@@ -1,0 +1,53 @@
+#include "stream.hpp"
+
+#include "entry.hpp"
+#include "thread_state.hpp"
+
+namespace capstan::hip {
+namespace {
+
+Stream& per_thread_stream() {
+  Device& device = current_device();
+  std::vector<hipStream_t>& streams = this_thread().streams;
+  streams.resize(devices().size());
+  hipStream_t& handle = streams[static_cast<std::size_t>(device.ordinal())];
+  // A reset of the device may have destroyed it.
+  if (Streams::get().find(handle) == nullptr)
+    handle = Streams::get().add(std::make_unique<Stream>(device, Stream::Kind::blocking));
+  return *Streams::get().find(handle);
+}
+
+}  // namespace
+
+Stream::Stream(Device& device, Kind kind, Priority priority)
+    : device_{device}, kind_{kind}, queue_{device.handle(), {.priority = priority}} {
+  if (kind == Kind::null) order_ = std::make_shared<ImplicitOrder>(queue_);
+  if (kind == Kind::blocking) {
+    order_ = device.null_stream().order_;
+    order_->add_member();
+  }
+}
+
+Stream::~Stream() {
+  if (kind_ == Kind::blocking) order_->remove_member(member_);
+}
+
+bool Stream::query() {
+  if (kind_ == Kind::null) order_->before_null_wait();
+  return queue_.query();
+}
+
+void Stream::synchronize() {
+  if (kind_ == Kind::null) order_->before_null_wait();
+  queue_.finish();
+}
+
+Stream& stream_of(hipStream_t handle) {
+  if (handle == nullptr || handle == hipStreamLegacy) return current_device().null_stream();
+  if (handle == hipStreamPerThread) return per_thread_stream();
+  Stream* const stream = Streams::get().find(handle);
+  require(stream != nullptr, hipErrorInvalidHandle, "the stream does not exist");
+  return *stream;
+}
+
+}  // namespace capstan::hip

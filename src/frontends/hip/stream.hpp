@@ -1,0 +1,70 @@
+#pragma once
+
+#include "device.hpp"
+#include "handle_table.hpp"
+#include "implicit_order.hpp"
+#include "mirror.hpp"
+
+#include <capstan/queue.hpp>
+
+#include <hip/hip_runtime_api.h>
+
+#include <memory>
+
+namespace capstan::hip {
+
+/// A queue, and its place in HIP's implicit order.
+class Stream {
+ public:
+  enum class Kind { null, blocking, non_blocking };
+
+  Stream(Device& device, Kind kind, Priority priority = Priority::normal);
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream();
+
+  [[nodiscard]] Device& device() const noexcept { return device_; }
+  [[nodiscard]] Kind kind() const noexcept { return kind_; }
+  [[nodiscard]] Priority priority() const { return *queue_.priority(); }
+  [[nodiscard]] Mirror& mirror() noexcept { return mirror_; }
+
+  /// Calls `commands(queue)`, which is the only way to the queue. To other streams they are one command.
+  template <class Commands>
+  decltype(auto) submit(const Commands& commands) {
+    if (kind_ == Kind::null) order_->before_null_command();
+    if (kind_ == Kind::blocking) order_->before_command(member_);
+    const Announcement announcement{*this};
+    return commands(queue_);
+  }
+
+  [[nodiscard]] bool query();
+  void synchronize();
+
+  /// Waits for what `submit` has just been given.
+  void finish_commands() const { queue_.finish(); }
+
+ private:
+  /// Commands that throw may still have submitted a part.
+  struct Announcement {
+    ~Announcement() {
+      if (stream.kind_ == Kind::null) stream.order_->after_null_command();
+      if (stream.kind_ == Kind::blocking) stream.order_->after_command(stream.member_);
+    }
+
+    Stream& stream;
+  };
+
+  Device& device_;
+  const Kind kind_;
+  const Queue queue_;
+  std::shared_ptr<ImplicitOrder> order_;  ///< A non-blocking stream has none.
+  ImplicitOrder::Member member_{queue_};
+  Mirror mirror_;
+};
+
+using Streams = HandleTable<hipStream_t, Stream>;
+
+/// Resolves the null and per-thread streams for the current device. Fails with `hipErrorInvalidHandle`.
+Stream& stream_of(hipStream_t handle);
+
+}  // namespace capstan::hip
