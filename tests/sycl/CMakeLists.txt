@@ -43,3 +43,16 @@ endfunction()
 
 add_sycl_tests(sycl capstan $<TARGET_FILE:ur_adapter_capstan> pocl7 intel-cpu coarse level-zero)
 add_sycl_tests(sycl_stock stock ${CAPSTAN_STOCK_UR_ADAPTER} pocl7 intel-cpu)
+
+# Both backends at once: alone, and beside another library, where the loader takes only one adapter from each.
+cmake_path(REPLACE_FILENAME CAPSTAN_SYCL_COMPILER sycl-ls OUTPUT_VARIABLE sycl_ls)
+set(alone $<TARGET_FILE:ur_adapter_capstan>)
+set(beside ${alone},${CAPSTAN_STOCK_UR_ADAPTER})
+foreach(loaded alone beside)
+  capstan_add_driver_test(NAME sycl_lists_${loaded} DRIVERS level-zero+intel-cpu COMMAND ${sycl_ls}
+    ENVIRONMENT "UR_ADAPTERS_FORCE_LOAD=${${loaded}}" SYCL_DEVICE_ALLOWLIST=)
+  if(TEST sycl_lists_${loaded}.level-zero+intel-cpu)
+    set_tests_properties(sycl_lists_${loaded}.level-zero+intel-cpu PROPERTIES
+      PASS_REGULAR_EXPRESSION "cpu. Capstan.*gpu. Capstan;gpu. Capstan.*cpu. Capstan")
+  endif()
+endforeach()

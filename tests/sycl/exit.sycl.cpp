@@ -48,8 +48,8 @@ struct OutlivesDrivers {
 } outlives_drivers;
 
 // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread
-const auto global_worker =
-    std::getenv("WITH_GLOBAL_QUEUE") != nullptr ? std::make_unique<WorksToTheEnd>() : nullptr;
+const bool wants_global_queue = std::getenv("WITH_GLOBAL_QUEUE") != nullptr;
+const auto global_worker = wants_global_queue ? std::make_unique<WorksToTheEnd>() : nullptr;
 
 TEST_F(Exit, WorkMayStillBePending) {
   const auto leave_busy = [&] {

@@ -54,8 +54,12 @@ std::vector<Ref<Adapter>> make_adapters() {
   return adapters;
 }
 
+// A loader with several libraries always asks for one, even to count, and takes the count for the number
+// given.
 void adapter_get(Listing<ur_adapter_handle_t> listing) {
-  listing.give(Adapter::all().size(), [](std::size_t index) { return Adapter::all()[index].hand_out(); });
+  const std::vector<Ref<Adapter>>& all = Adapter::all();
+  listing.give(listing.capacity == 1 ? 1 : all.size(),
+               [&](std::size_t index) { return all[index].hand_out(); });
 }
 
 void adapter_get_last_error(Adapter& /*adapter*/, const char*& message, std::int32_t& code) {
