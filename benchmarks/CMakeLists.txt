@@ -4,6 +4,8 @@ find_package(OpenCL REQUIRED)
 
 # Everything but the command line, so that other programs can run the cases.
 add_library(capstan_benchmark_cases STATIC
+  cases/app_cases.cpp
+  cases/app_work.cpp
   cases/capstan_sides.cpp
   cases/cases.cpp
   cases/peer_cases.cpp
@@ -13,17 +15,23 @@ add_library(capstan_benchmark_cases STATIC
   cases/pool_cases.cpp
   cases/queue_cases.cpp
   cases/trace_cases.cpp
+  cases/transfer_cases.cpp
+  cases/transfer_work.cpp
   cases/workload.cpp
   harness/measure.cpp
   harness/report.cpp
+  harness/two_threads.cpp
+  raw/app_sides.cpp
   raw/buffer.cpp
   raw/callback_sides.cpp
   raw/copy_sides.cpp
+  raw/cuda/app_side.cpp
   raw/cuda/runtime.cpp
   raw/cuda/sides.cpp
   raw/launch_sides.cpp
   raw/launcher.cpp
-  raw/session.cpp)
+  raw/session.cpp
+  raw/transfer_sides.cpp)
 capstan_target_defaults(capstan_benchmark_cases)
 target_include_directories(capstan_benchmark_cases PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(capstan_benchmark_cases PRIVATE CL_TARGET_OPENCL_VERSION=300)
@@ -32,7 +40,7 @@ target_link_libraries(capstan_benchmark_cases
   PRIVATE OpenCL::OpenCL fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 # Nothing in it is timed, and the JSON library is slow to optimise.
 set_source_files_properties(harness/report.cpp PROPERTIES COMPILE_OPTIONS -O0)
-capstan_add_kernels(capstan_benchmark_cases FILES cases/add_ticket.cl)
+capstan_add_kernels(capstan_benchmark_cases FILES cases/add_ticket.cl cases/bulk.cl)
 
 find_library(CAPSTAN_LEVEL_ZERO_LOADER ze_loader)
 if(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR AND CAPSTAN_LEVEL_ZERO_LOADER)

@@ -90,7 +90,6 @@ int run(const Options& options) {
 int main(int argc, char** argv) try {
   Options options;
   double seconds = options.effort.total.count();
-  bool unchecked = false;
 
   CLI::App app{"Measures Capstan beside the raw driver, on the device that CAPSTAN_DEVICE selects."};
   app.footer("The exit status is 1 if a case fails or computes a wrong result. A missed target leaves it 0.");
@@ -101,14 +100,15 @@ int main(int argc, char** argv) try {
   app.add_flag("--slow", options.cases.with_slow, "Add launch/declared, which takes up to a minute");
   app.add_flag("--quick", options.cases.small, "Only check that the cases work, at small sizes")
       ->excludes(time);
-  app.add_flag("--unchecked", unchecked, "Do not check results, for a driver that runs no kernels");
+  app.add_flag("--unchecked", options.cases.is_idle_driver,
+               "Do not check results, for a driver that runs no kernels");
   app.add_flag("--list", options.list, "List the cases and exit");
   app.add_flag("--json", options.json, "Print JSON");
   CLI11_PARSE(app, argc, argv);
 
   options.effort.total = Seconds{seconds};
   if (options.cases.small) options.effort = {.total = Seconds::zero(), .batch = Seconds::zero()};
-  options.effort.verify = !unchecked;
+  options.effort.verify = !options.cases.is_idle_driver;
   return run(options);
 } catch (const std::exception& error) {
   std::cerr << "capstan_benchmarks: " << error.what() << '\n';

@@ -1,6 +1,7 @@
 #include "cases/capstan_sides.hpp"
 
 #include "cases/launcher.hpp"
+#include "harness/two_threads.hpp"
 
 #include <algorithm>
 #include <future>
@@ -18,8 +19,10 @@ struct LaunchOptions {
 
 class Launch final : public Side {
  public:
-  Launch(const Device& device, const LaunchOptions& options)
-      : launcher_{device, MemoryKind::device}, finish_each_{options.finish_each} {
+  Launch(const Device& device, const LaunchOptions& options) : Launch{Context{device}, options} {}
+
+  Launch(const Context& context, const LaunchOptions& options)
+      : launcher_{context, MemoryKind::device}, finish_each_{options.finish_each} {
     launcher_.config().reach = options.reach;
     if (options.with_event) launcher_.config().signal = &event_;
     for (std::size_t live = 1; live < options.allocations; ++live) {
@@ -140,6 +143,12 @@ SidePtr launch_with_event(const Device& device) {
 
 SidePtr launch_and_finish(const Device& device) {
   return std::make_unique<Launch>(device, LaunchOptions{.finish_each = true});
+}
+
+SidePtr launch_on_two_threads(const Device& device) {
+  const Context context{device};
+  return on_two_threads(std::make_unique<Launch>(context, LaunchOptions{}),
+                        std::make_unique<Launch>(context, LaunchOptions{}));
 }
 
 SidePtr launch_reaching_any(const Device& device, std::size_t allocations) {

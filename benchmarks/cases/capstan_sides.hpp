@@ -18,6 +18,9 @@ SidePtr launch(const Device& device);
 SidePtr launch_with_event(const Device& device);
 SidePtr launch_and_finish(const Device& device);
 
+/// A launch on each of two threads. They share a context, and each has a queue and a kernel.
+SidePtr launch_on_two_threads(const Device& device);
+
 /// A launch with `Reach::any`, while this many device allocations are live.
 SidePtr launch_reaching_any(const Device& device, std::size_t allocations);
 

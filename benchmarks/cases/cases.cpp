@@ -8,7 +8,9 @@ std::vector<Case> make_cases(const Device& device, const CaseOptions& options) {
   std::vector<Case> cases;
   add_queue_cases(cases, device, options);
   add_pool_cases(cases, device, options);
+  add_transfer_cases(cases, device, options);
   add_peer_cases(cases, device, options);
+  add_app_cases(cases, device, options);
   add_trace_cases(cases, device, options);
 #ifdef CAPSTAN_STOCK_UR_ADAPTER
   add_sycl_cases(cases, device, options);

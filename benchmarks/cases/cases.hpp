@@ -10,8 +10,9 @@ namespace capstan::bench {
 
 /// Which cases to make.
 struct CaseOptions {
-  bool small = false;      ///< Sizes for a smoke test. The targets do not apply to them.
-  bool with_slow = false;  ///< Adds cases that take up to a minute, for reference.
+  bool small = false;           ///< Sizes for a smoke test. The targets do not apply to them.
+  bool with_slow = false;       ///< Adds cases that take up to a minute, for reference.
+  bool is_idle_driver = false;  ///< It drops launches, so their target is a time to add and not a ratio.
 };
 
 /// The cases for a device, with the targets that hold for it.

@@ -21,7 +21,12 @@ inline Program build_ticket_program(const Device& device) {
 class Launcher {
  public:
   Launcher(const Device& device, MemoryKind kind, std::size_t counters = 1, const char* kernel = kernel_name)
-      : queue_{Context{device}.devices().front()},
+      : Launcher{Context{device}, kind, counters, kernel} {}
+
+  /// On the first device of an existing context.
+  Launcher(const Context& context, MemoryKind kind, std::size_t counters = 1,
+           const char* kernel = kernel_name)
+      : queue_{context.devices().front()},
         kernel_{build_ticket_program(queue_.device()).kernel(kernel)},
         ledger_{counters} {
     for (std::size_t index = 0; index < counters; ++index) {

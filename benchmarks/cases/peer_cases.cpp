@@ -41,10 +41,6 @@ class PeerCopy final : public Side {
   Allocation<Word> target_;
 };
 
-void require_opencl_baseline(const Device& device) {
-  if (device.backend() != Backend::opencl) throw Unavailable{"its baseline needs an OpenCL device"};
-}
-
 Device direct_peer_of(const Device& device) {
   require_opencl_baseline(device);
   std::string reason = "it needs two devices on one platform";

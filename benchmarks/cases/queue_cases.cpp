@@ -18,21 +18,37 @@ struct Sizes {
 constexpr Sizes full_sizes{10'000, 1'000, 10'000, 100};
 constexpr Sizes small_sizes{100, 10, 20, 5};
 
-std::optional<double> target_if(bool applies, double ratio) {
-  return applies ? std::optional{ratio} : std::nullopt;
+/// The most that Capstan may add to a launch on a driver that does nothing.
+constexpr std::chrono::nanoseconds launch_allowance{60};
+
+/// The two cases that show Capstan's own cost when the driver has none.
+void add_own_cost_cases(std::vector<Case>& cases, const Device& device, bool is_idle_driver,
+                        SidePtr (*raw_launch)(const Device&), SidePtr (*raw_threads)(const Device&)) {
+  const auto allowance = is_idle_driver ? std::optional{launch_allowance} : std::nullopt;
+  cases.push_back({.name = "launch/arguments",
+                   .description = "launch with `Reach::arguments`, against raw",
+                   .make_subject = [=] { return launch(device); },
+                   .make_baseline = [=] { return raw_launch(device); },
+                   .target = target_if(!is_idle_driver, 1.05),
+                   .allowance = allowance});
+  cases.push_back({.name = "launch/threads",
+                   .description = "launch on each of two threads and queues, against raw",
+                   .make_subject = [=] { return launch_on_two_threads(device); },
+                   .make_baseline = [=] { return raw_threads(device); },
+                   .allowance = allowance});
 }
 
-void add_launch_cases(std::vector<Case>& cases, const Device& device, const Sizes& sizes, bool with_slow) {
+void add_launch_cases(std::vector<Case>& cases, const Device& device, const Sizes& sizes,
+                      const CaseOptions& options) {
   const auto raw_launch = [=] { return raw::launch(device); };
   const auto reaching_any = [=] { return launch_reaching_any(device, sizes.device_allocations); };
   cases.push_back({"control", "a raw launch against itself, to show the noise", raw_launch, raw_launch});
-  cases.push_back({"launch/arguments", "launch with `Reach::arguments`, against raw",
-                   [=] { return launch(device); }, raw_launch, 1.05});
+  add_own_cost_cases(cases, device, options.is_idle_driver, raw::launch, raw::launch_on_two_threads);
   cases.push_back({"launch/any",
                    fmt::format("launch with `Reach::any` and {} allocations, against a plain raw launch",
                                sizes.device_allocations),
                    reaching_any, raw_launch, 2.0});
-  if (with_slow) {
+  if (options.with_slow) {
     cases.push_back({"launch/declared",
                      fmt::format("launch with `Reach::any` and {} allocations, against raw with all declared",
                                  sizes.device_allocations),
@@ -83,15 +99,13 @@ void add_read_cases(std::vector<Case>& cases, const Device& device, std::size_t 
   if (needs_maps) add("read/writable", Wait::finish, raw::MapFor::reading_and_writing, std::nullopt);
 }
 
-void add_level_zero_cases([[maybe_unused]] std::vector<Case>& cases, [[maybe_unused]] const Device& device) {
+void add_level_zero_cases([[maybe_unused]] std::vector<Case>& cases, [[maybe_unused]] const Device& device,
+                          [[maybe_unused]] const CaseOptions& options) {
 #ifdef CAPSTAN_WITH_LEVEL_ZERO
   const auto raw_launch = [=] { return raw::level_zero::launch(device); };
   cases.push_back({"control", "a raw launch against itself, to show the noise", raw_launch, raw_launch});
-  cases.push_back({.name = "launch/arguments",
-                   .description = "launch with `Reach::arguments`, against raw",
-                   .make_subject = [=] { return launch(device); },
-                   .make_baseline = raw_launch,
-                   .allowance = std::chrono::nanoseconds{100}});
+  add_own_cost_cases(cases, device, options.is_idle_driver, raw::level_zero::launch,
+                     raw::level_zero::launch_on_two_threads);
   cases.push_back({"launch/finish", "launch + finish, against raw", [=] { return launch_and_finish(device); },
                    [=] { return raw::level_zero::launch_and_finish(device); }});
 #endif
@@ -102,9 +116,9 @@ void add_level_zero_cases([[maybe_unused]] std::vector<Case>& cases, [[maybe_unu
 void add_queue_cases(std::vector<Case>& cases, const Device& device, const CaseOptions& options) {
   const Sizes& sizes = options.small ? small_sizes : full_sizes;
   if (device.backend() == Backend::level_zero) {
-    add_level_zero_cases(cases, device);
+    add_level_zero_cases(cases, device, options);
   } else {
-    add_launch_cases(cases, device, sizes, options.with_slow);
+    add_launch_cases(cases, device, sizes, options);
     add_callback_cases(cases, device, sizes);
     add_read_cases(cases, device, sizes.shared_allocations);
   }

@@ -1,6 +1,7 @@
 #include "cases/workload.hpp"
 
 #include "add_ticket.cl.hpp"
+#include "bulk.cl.hpp"
 
 #include <fmt/format.h>
 
@@ -11,10 +12,16 @@ namespace capstan::bench {
 
 const EmbeddedProgram& ticket_program() { return kernels::add_ticket; }
 
+std::string_view bulk_source() { return kernels::bulk.source; }
+
 void Ledger::check(std::size_t counter, Word found) const {
   if (found == sums_[counter]) return;
   throw std::runtime_error{
       fmt::format("counter {} holds {}, but its launches add up to {}", counter, found, sums_[counter])};
+}
+
+void wrong_word(std::size_t index, Word found, Word expected) {
+  throw std::runtime_error{fmt::format("word {} is {:#x}, not {:#x}", index, found, expected)};
 }
 
 void CallbackLog::on_callback(Word ticket) noexcept {
@@ -40,9 +47,7 @@ std::vector<Word> counting_words(std::size_t bytes) {
 }
 
 void check_counting(const std::vector<Word>& words) {
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i] != i + 1) throw std::runtime_error{fmt::format("word {} of the copy is {}", i, words[i])};
-  }
+  for (std::size_t i = 0; i < words.size(); ++i) check_word(i, words[i], static_cast<Word>(i + 1));
 }
 
 }  // namespace capstan::bench

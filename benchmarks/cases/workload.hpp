@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 // The work that Capstan's sides and the raw sides both do, and the checks on it.
@@ -16,6 +17,9 @@ using Word = std::uint32_t;
 const EmbeddedProgram& ticket_program();
 inline constexpr const char* kernel_name = "add_ticket";
 inline constexpr const char* scratch_kernel_name = "add_ticket_through";
+
+/// The source of bulk.cl, whose kernels run over whole arrays.
+std::string_view bulk_source();
 
 /// The size of an allocation, unless a case copies it. A counter is the first word of one.
 inline constexpr std::size_t allocation_bytes = 4096;
@@ -44,6 +48,13 @@ class Ledger {
   std::vector<Word> sums_;
   Word last_ticket_ = 0;
 };
+
+[[noreturn]] void wrong_word(std::size_t index, Word found, Word expected);
+
+/// Throws unless the word at this index of a result is as expected.
+inline void check_word(std::size_t index, Word found, Word expected) {
+  if (found != expected) wrong_word(index, found, expected);
+}
 
 /// What the cases that copy put in their source: this many bytes of words that count up from 1.
 std::vector<Word> counting_words(std::size_t bytes);

@@ -62,4 +62,28 @@ void Buffer::copy_word(Word* destination, const Word* source) {
   session_.copy(destination, source, sizeof(Word), CL_TRUE);
 }
 
+OwnedMemory make_buffer(const Session& session, cl_mem_flags flags, std::size_t bytes) {
+  return OwnedMemory{create("clCreateBuffer", clCreateBuffer, session.context(), flags, bytes, nullptr)};
+}
+
+PinnedBuffer::PinnedBuffer(const Session& session, std::size_t words) : session_{session} {
+  const std::size_t bytes = words * sizeof(Word);
+  void* memory = nullptr;
+  if (const auto& usm = session.usm()) {
+    memory = create("clHostMemAllocINTEL", usm->allocate_host, session.context(), nullptr, bytes, 0U);
+  } else {
+    buffer_ = make_buffer(session, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+    memory =
+        create("clEnqueueMapBuffer", clEnqueueMapBuffer, session.queue(), buffer_.get(), cl_bool{CL_TRUE},
+               cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}, 0U, bytes, 0U, nullptr, nullptr);
+  }
+  words_ = {static_cast<Word*>(memory), words};
+}
+
+PinnedBuffer::~PinnedBuffer() {
+  if (buffer_) clEnqueueUnmapMemObject(session_.queue(), buffer_.get(), words_.data(), 0, nullptr, nullptr);
+  clFinish(session_.queue());
+  if (const auto& usm = session_.usm()) usm->free(session_.context(), words_.data());
+}
+
 }  // namespace capstan::bench::raw

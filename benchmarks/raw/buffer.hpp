@@ -41,4 +41,26 @@ class Buffer {
   bool is_mapped_ = false;
 };
 
+/// A buffer object with no memory of the caller's behind it.
+OwnedMemory make_buffer(const Session& session, cl_mem_flags flags, std::size_t bytes);
+
+/// The host memory that a driver copies fastest: host USM, or else a `CL_MEM_ALLOC_HOST_PTR` buffer that
+/// stays mapped. The session must outlive it.
+class PinnedBuffer {
+ public:
+  PinnedBuffer(const Session& session, std::size_t words);
+  PinnedBuffer(const PinnedBuffer&) = delete;
+  PinnedBuffer& operator=(const PinnedBuffer&) = delete;
+
+  /// Finishes the queue first, as freeing does not wait.
+  ~PinnedBuffer();
+
+  [[nodiscard]] std::span<Word> span() const { return words_; }
+
+ private:
+  const Session& session_;
+  OwnedMemory buffer_;  ///< Null with USM.
+  std::span<Word> words_;
+};
+
 }  // namespace capstan::bench::raw

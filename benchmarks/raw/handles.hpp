@@ -34,8 +34,13 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<release>>;
 using OwnedContext = Owned<cl_context, clReleaseContext>;
 using OwnedEvent = Owned<cl_event, clReleaseEvent>;
 using OwnedKernel = Owned<cl_kernel, clReleaseKernel>;
+using OwnedMemory = Owned<cl_mem, clReleaseMemObject>;
 using OwnedProgram = Owned<cl_program, clReleaseProgram>;
 using OwnedQueue = Owned<cl_command_queue, clReleaseCommandQueue>;
+
+inline OwnedKernel make_kernel(const OwnedProgram& program, const char* name) {
+  return OwnedKernel{create("clCreateKernel", clCreateKernel, program.get(), name)};
+}
 
 /// The events of one command.
 struct Sync {

@@ -1,5 +1,8 @@
+#include "harness/two_threads.hpp"
 #include "raw/launcher.hpp"
 #include "raw/sides.hpp"
+
+#include <utility>
 
 namespace capstan::bench::raw {
 namespace {
@@ -12,8 +15,10 @@ struct LaunchOptions {
 
 class Launch final : public Side {
  public:
-  Launch(const Device& device, const LaunchOptions& options)
-      : launcher_{device, MemoryKind::device}, options_{options} {
+  Launch(const Device& device, const LaunchOptions& options) : Launch{Session{device}, options} {}
+
+  Launch(Session session, const LaunchOptions& options)
+      : launcher_{std::move(session), MemoryKind::device}, options_{options} {
     if (options.allocations > 1) launcher_.declare_bystanders(options.allocations - 1);
   }
 
@@ -92,6 +97,12 @@ SidePtr launch_with_event(const Device& device) {
 
 SidePtr launch_and_finish(const Device& device) {
   return std::make_unique<Launch>(device, LaunchOptions{.finish_each = true});
+}
+
+SidePtr launch_on_two_threads(const Device& device) {
+  Session session{device};
+  SidePtr second = std::make_unique<Launch>(session.sibling(), LaunchOptions{});
+  return on_two_threads(std::make_unique<Launch>(std::move(session), LaunchOptions{}), std::move(second));
 }
 
 SidePtr launch_with_temporary(const Device& device) { return std::make_unique<LaunchWithTemporary>(device); }

@@ -1,23 +1,17 @@
 #include "raw/launcher.hpp"
 
+#include <utility>
 #include <vector>
 
 namespace capstan::bench::raw {
-namespace {
-
-OwnedKernel build_kernel(const Session& session, const char* name) {
-  const char* text = ticket_program().source.data();
-  const std::size_t length = ticket_program().source.size();
-  const OwnedProgram program{
-      create("clCreateProgramWithSource", clCreateProgramWithSource, session.context(), 1U, &text, &length)};
-  check("clBuildProgram", clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr));
-  return OwnedKernel{create("clCreateKernel", clCreateKernel, program.get(), name)};
-}
-
-}  // namespace
 
 Launcher::Launcher(const Device& device, MemoryKind kind, std::size_t counters, const char* kernel)
-    : session_{device}, kernel_{build_kernel(session_, kernel)}, ledger_{counters} {
+    : Launcher{Session{device}, kind, counters, kernel} {}
+
+Launcher::Launcher(Session session, MemoryKind kind, std::size_t counters, const char* kernel)
+    : session_{std::move(session)},
+      kernel_{make_kernel(session_.build(ticket_program().source), kernel)},
+      ledger_{counters} {
   for (std::size_t index = 0; index < counters; ++index) counters_.emplace_back(session_, kind).store(0);
 }
 
@@ -59,10 +53,7 @@ void Launcher::bind(std::size_t index) {
 }
 
 void Launcher::set_pointer(cl_uint argument, const Buffer& buffer) {
-  const auto& usm = session_.usm();
-  const auto set_argument = usm ? usm->set_argument : clSetKernelArgSVMPointer;
-  check(usm ? "clSetKernelArgMemPointerINTEL" : "clSetKernelArgSVMPointer",
-        set_argument(kernel_.get(), argument, buffer.data()));
+  session_.set_pointer(kernel_.get(), argument, buffer.data());
 }
 
 }  // namespace capstan::bench::raw

@@ -14,6 +14,7 @@ namespace capstan::bench::raw {
 class Launcher {
  public:
   Launcher(const Device& device, MemoryKind kind, std::size_t counters = 1, const char* kernel = kernel_name);
+  Launcher(Session session, MemoryKind kind, std::size_t counters = 1, const char* kernel = kernel_name);
 
   [[nodiscard]] const Session& session() const { return session_; }
   [[nodiscard]] Buffer& counter(std::size_t index = 0) { return counters_[index]; }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include <vector>
 
 namespace capstan::bench::raw {
@@ -63,9 +64,11 @@ UsmApi load_usm(cl_device_id device) {
   };
   UsmApi usm{};
   load(usm.allocate_device, "clDeviceMemAllocINTEL");
+  load(usm.allocate_host, "clHostMemAllocINTEL");
   load(usm.allocate_shared, "clSharedMemAllocINTEL");
   load(usm.free, "clMemFreeINTEL");
   load(usm.copy, "clEnqueueMemcpyINTEL");
+  load(usm.fill, "clEnqueueMemFillINTEL");
   load(usm.set_argument, "clSetKernelArgMemPointerINTEL");
   return usm;
 }
@@ -76,6 +79,11 @@ std::vector<cl_device_id> find_devices(const Device& device, const std::optional
   return ids;
 }
 
+OwnedQueue make_queue(cl_context context, cl_device_id device) {
+  return OwnedQueue{create("clCreateCommandQueueWithProperties", clCreateCommandQueueWithProperties, context,
+                           device, nullptr)};
+}
+
 }  // namespace
 
 Session::Session(const Device& device, const std::optional<Device>& peer)
@@ -83,15 +91,52 @@ Session::Session(const Device& device, const std::optional<Device>& peer)
       memory_model_{device.capabilities().memory_model},
       context_{create("clCreateContext", clCreateContext, nullptr, static_cast<cl_uint>(devices_.size()),
                       devices_.data(), nullptr, nullptr)},
-      queue_{create("clCreateCommandQueueWithProperties", clCreateCommandQueueWithProperties, context(),
-                    devices_.front(), nullptr)} {
+      queue_{make_queue(context(), devices_.front())} {
   if (memory_model_ == MemoryModel::usm) usm_ = load_usm(devices_.front());
+}
+
+Session::Session(const Session& other, OwnedContext shared)
+    : devices_{other.devices_},
+      memory_model_{other.memory_model_},
+      context_{std::move(shared)},
+      queue_{make_queue(context(), devices_.front())},
+      usm_{other.usm_} {}
+
+Session Session::sibling() const {
+  check("clRetainContext", clRetainContext(context()));
+  return Session{*this, OwnedContext{context()}};
 }
 
 void Session::copy(void* destination, const void* source, std::size_t bytes, cl_bool blocking) const {
   const auto enqueue = usm_ ? usm_->copy : clEnqueueSVMMemcpy;
   check(usm_ ? "clEnqueueMemcpyINTEL" : "clEnqueueSVMMemcpy",
         enqueue(queue(), blocking, destination, source, bytes, 0, nullptr, nullptr));
+}
+
+void Session::fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes) const {
+  const auto enqueue = usm_ ? usm_->fill : clEnqueueSVMMemFill;
+  check(usm_ ? "clEnqueueMemFillINTEL" : "clEnqueueSVMMemFill",
+        enqueue(queue(), destination, pattern.data(), pattern.size(), bytes, 0, nullptr, nullptr));
+}
+
+OwnedProgram Session::build(std::string_view source) const {
+  const char* text = source.data();
+  const std::size_t length = source.size();
+  OwnedProgram program{
+      create("clCreateProgramWithSource", clCreateProgramWithSource, context(), 1U, &text, &length)};
+  check("clBuildProgram", clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr));
+  return program;
+}
+
+void Session::set_pointer(cl_kernel kernel, cl_uint argument, const void* pointer) const {
+  const auto set_argument = usm_ ? usm_->set_argument : clSetKernelArgSVMPointer;
+  check(usm_ ? "clSetKernelArgMemPointerINTEL" : "clSetKernelArgSVMPointer",
+        set_argument(kernel, argument, pointer));
+}
+
+void Session::launch(cl_kernel kernel, std::size_t work_items) const {
+  check("clEnqueueNDRangeKernel",
+        clEnqueueNDRangeKernel(queue(), kernel, 1, nullptr, &work_items, nullptr, 0, nullptr, nullptr));
 }
 
 }  // namespace capstan::bench::raw

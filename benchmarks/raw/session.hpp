@@ -8,6 +8,8 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
+#include <string_view>
 #include <vector>
 
 namespace capstan::bench::raw {
@@ -15,9 +17,11 @@ namespace capstan::bench::raw {
 /// The entry points of Intel's USM extension, which the loader does not export.
 struct UsmApi {
   decltype(&clDeviceMemAllocINTEL) allocate_device;
+  decltype(&clHostMemAllocINTEL) allocate_host;
   decltype(&clSharedMemAllocINTEL) allocate_shared;
   decltype(&clMemFreeINTEL) free;
   decltype(&clEnqueueMemcpyINTEL) copy;
+  decltype(&clEnqueueMemFillINTEL) fill;
   decltype(&clSetKernelArgMemPointerINTEL) set_argument;
 };
 
@@ -26,6 +30,9 @@ class Session {
  public:
   /// Throws if the device is not a whole OpenCL device. The context also spans `peer`, if there is one.
   explicit Session(const Device& device, const std::optional<Device>& peer = {});
+
+  /// A session with a new queue in the same context.
+  [[nodiscard]] Session sibling() const;
 
   [[nodiscard]] cl_device_id device() const { return devices_.front(); }
   [[nodiscard]] cl_device_id peer() const { return devices_.at(1); }
@@ -37,10 +44,19 @@ class Session {
   [[nodiscard]] const std::optional<UsmApi>& usm() const { return usm_; }
 
   void copy(void* destination, const void* source, std::size_t bytes, cl_bool blocking) const;
+  void fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes) const;
+
+  [[nodiscard]] OwnedProgram build(std::string_view source) const;
+  void set_pointer(cl_kernel kernel, cl_uint argument, const void* pointer) const;
+
+  /// In one dimension, with groups of the driver's choice.
+  void launch(cl_kernel kernel, std::size_t work_items) const;
 
   void finish() const { check("clFinish", clFinish(queue())); }
 
  private:
+  Session(const Session& other, OwnedContext shared);
+
   std::vector<cl_device_id> devices_;
   MemoryModel memory_model_;
   OwnedContext context_;

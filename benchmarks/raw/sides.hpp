@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cases/transfer_work.hpp"
 #include "cases/workload.hpp"
 #include "harness/side.hpp"
 
@@ -17,6 +18,9 @@ enum class MapFor { reading, reading_and_writing };
 SidePtr launch(const Device& device);
 SidePtr launch_with_event(const Device& device);
 SidePtr launch_and_finish(const Device& device);
+
+/// A launch on each of two threads. They share a context, and each has a queue and a kernel.
+SidePtr launch_on_two_threads(const Device& device);
 
 /// A driver allocation, a launch that uses it, `clFinish`, and a free.
 SidePtr launch_with_temporary(const Device& device);
@@ -42,5 +46,25 @@ SidePtr copy_from_peer(const Device& device, const Device& peer, std::size_t byt
 /// A blocking read of device memory in one context, then a blocking write to another. The host memory between
 /// them is ordinary, and has been touched.
 SidePtr read_back_and_write(const Device& device, std::size_t bytes);
+
+/// A blocking copy. Pinned memory is a `PinnedBuffer`.
+SidePtr copy(const Device& device, const Transfer& transfer);
+
+SidePtr fill_by_driver(const Device& device, const Fill& fill);
+
+/// A kernel that stores a `uint4` for each work-item. The pattern must be a word.
+SidePtr fill_by_kernel(const Device& device, const Fill& fill);
+
+/// A copy for each row.
+SidePtr copy_rows(const Device& device, const Rectangle& rectangle);
+
+/// A step of `AppState`'s loop, with two driver allocations and frees, vectors and blocking copies.
+SidePtr plain_app(const Device& device, std::size_t words);
+
+/// The same with buffer objects, whatever the memory model.
+SidePtr plain_app_with_buffers(const Device& device, std::size_t words);
+
+/// The step with all memory allocated and all arguments set beforehand, pinned arrays, and one wait.
+SidePtr tuned_app(const Device& device, std::size_t words);
 
 }  // namespace capstan::bench::raw

@@ -4,34 +4,23 @@
 #include "raw/cuda/runtime.hpp"
 
 #include <cstdint>
-#include <limits>
 #include <stdexcept>
+#include <vector>
 
 namespace capstan::bench::raw::cuda {
 namespace {
 
 class AllocateAndFree final : public Side {
  public:
-  AllocateAndFree() {
-    cuda_.check("cudaDeviceGetDefaultMemPool", cuda_.get_default_pool(&pool_, first_device));
-    std::uint64_t threshold = std::numeric_limits<std::uint64_t>::max();
-    cuda_.check("cudaMemPoolSetAttribute",
-                cuda_.set_pool_attribute(pool_, PoolAttribute::release_threshold, &threshold));
-    cuda_.check("cudaStreamCreateWithFlags", cuda_.create_stream(&stream_, non_blocking_stream));
-  }
-
-  ~AllocateAndFree() override { cuda_.destroy_stream(stream_); }
-
   void run(std::size_t operations) override {
     for (std::size_t done = 0; done < operations; ++done) {
       void* block = nullptr;
-      cuda_.check("cudaMallocAsync", cuda_.malloc_async(&block, allocation_bytes, stream_));
-      cuda_.check("cudaFreeAsync", cuda_.free_async(block, stream_));
+      cuda_.check("cudaMallocAsync", cuda_.malloc_async(&block, allocation_bytes, stream_.get()));
+      cuda_.check("cudaFreeAsync", cuda_.free_async(block, stream_.get()));
     }
-    cuda_.check("cudaStreamSynchronize", cuda_.synchronize(stream_));
+    cuda_.check("cudaStreamSynchronize", cuda_.synchronize(stream_.get()));
   }
 
-  /// A pool that emptied at each synchronisation would be a slow and unfair baseline.
   void verify() override {
     std::uint64_t reserved = 0;
     cuda_.check("cudaMemPoolGetAttribute",
@@ -41,12 +30,36 @@ class AllocateAndFree final : public Side {
 
  private:
   Runtime cuda_ = load_runtime();
-  MemoryPool pool_ = nullptr;
-  Stream stream_ = nullptr;
+  MemoryPool pool_ = keep_pool_memory(cuda_);
+  Held<OpaqueStream> stream_ = make_stream(cuda_);
+};
+
+class Memcpy final : public CopySide {
+ public:
+  explicit Memcpy(const Transfer& transfer) : pageable_(transfer.words()) {
+    void* memory = nullptr;
+    cuda_.check("cudaMalloc", cuda_.malloc_device(&memory, transfer.bytes));
+    memory_.reset(memory);
+    prepare(transfer.direction, static_cast<Word*>(memory), pageable_);
+  }
+
+ private:
+  void copy_and_wait(Direction direction, Word* target, const Word* source, std::size_t words) override {
+    const CopyKind kind = direction == Direction::up ? CopyKind::to_device : CopyKind::to_host;
+    cuda_.check("cudaMemcpy", cuda_.copy(target, source, words * sizeof(Word), kind));
+    // An upload of pageable memory returns once it is staged.
+    cuda_.check("cudaStreamSynchronize", cuda_.synchronize(nullptr));
+  }
+
+  Runtime cuda_ = load_runtime();
+  Held<void> memory_{nullptr, cuda_.free_device};
+  std::vector<Word> pageable_;
 };
 
 }  // namespace
 
 SidePtr allocate_and_free() { return std::make_unique<AllocateAndFree>(); }
+
+SidePtr copy(const Transfer& transfer) { return std::make_unique<Memcpy>(transfer); }
 
 }  // namespace capstan::bench::raw::cuda

@@ -1,12 +1,14 @@
 #include "raw/level_zero/sides.hpp"
 
 #include "cases/workload.hpp"
+#include "harness/two_threads.hpp"
 
 #include <fmt/format.h>
 #include <level_zero/ze_api.h>
 
 #include <functional>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 namespace capstan::bench::raw::level_zero {
@@ -67,14 +69,19 @@ std::uint32_t compute_ordinal(ze_device_handle_t device) {
   throw std::runtime_error{"the device has no compute queue"};
 }
 
+using SharedContext = std::shared_ptr<_ze_context_handle_t>;
+
+SharedContext make_context(const Device& device) {
+  const auto description = typed<ze_context_desc_t>(ZE_STRUCTURE_TYPE_CONTEXT_DESC);
+  ze_context_handle_t context = nullptr;
+  CALL(zeContextCreate, find_target(device).driver, &description, &context);
+  return {context, zeContextDestroy};
+}
+
 class ListLaunch final : public Side {
  public:
-  ListLaunch(const Device& device, bool finish_each)
-      : target_{find_target(device)}, finish_each_{finish_each} {
-    const auto description = typed<ze_context_desc_t>(ZE_STRUCTURE_TYPE_CONTEXT_DESC);
-    ze_context_handle_t context = nullptr;
-    CALL(zeContextCreate, target_.driver, &description, &context);
-    context_ = {context, zeContextDestroy};
+  ListLaunch(const Device& device, SharedContext context, bool finish_each)
+      : target_{find_target(device)}, finish_each_{finish_each}, context_{std::move(context)} {
     make_event();
     make_list();
     make_kernel();
@@ -173,7 +180,7 @@ class ListLaunch final : public Side {
   bool finish_each_;
   bool is_in_order_ = false;
   Ledger ledger_{1};
-  Held<_ze_context_handle_t> context_;
+  SharedContext context_;
   Held<_ze_event_pool_handle_t> pool_;
   Held<_ze_event_handle_t> event_;
   Held<_ze_module_handle_t> module_;
@@ -186,8 +193,18 @@ class ListLaunch final : public Side {
 
 }  // namespace
 
-SidePtr launch(const Device& device) { return std::make_unique<ListLaunch>(device, false); }
+SidePtr launch(const Device& device) {
+  return std::make_unique<ListLaunch>(device, make_context(device), false);
+}
 
-SidePtr launch_and_finish(const Device& device) { return std::make_unique<ListLaunch>(device, true); }
+SidePtr launch_and_finish(const Device& device) {
+  return std::make_unique<ListLaunch>(device, make_context(device), true);
+}
+
+SidePtr launch_on_two_threads(const Device& device) {
+  const SharedContext context = make_context(device);
+  return on_two_threads(std::make_unique<ListLaunch>(device, context, false),
+                        std::make_unique<ListLaunch>(device, context, false));
+}
 
 }  // namespace capstan::bench::raw::level_zero

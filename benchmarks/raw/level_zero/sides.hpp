@@ -11,4 +11,7 @@ namespace capstan::bench::raw::level_zero {
 SidePtr launch(const Device& device);
 SidePtr launch_and_finish(const Device& device);
 
+/// A launch on each of two threads. They share a context, and each has a list and a kernel.
+SidePtr launch_on_two_threads(const Device& device);
+
 }  // namespace capstan::bench::raw::level_zero
