@@ -11,8 +11,6 @@ class Usm2d : public Case {
   static constexpr int height = 3;
   static constexpr int corner = 2 * pitch + 4;
 
-  void SetUp() override { SKIP_ON_STOCK("has no 2D fill or copy"); }
-
   /// Zeros, but for `inside(x, y)` in the rectangle at `corner`.
   template <class Inside>
   static Values with_rectangle(Inside inside) {
@@ -38,6 +36,7 @@ TEST_F(Usm2d, AMemsetLeavesTheRestOfEachRow) {
 }
 
 TEST_F(Usm2d, ACopyChangesThePitchToTheDeviceWithinItAndBack) {
+  SKIP_ON_STOCK("has no 2D copy to or from the host");
   const Values packed = ramp(1, 1, std::size_t{width} * height);
   const Usm<> first = allocate(queue, Kind::device);
   const Usm<> second = upload(queue, all(0));
