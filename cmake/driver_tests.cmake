@@ -2,8 +2,8 @@
 #                         [FIXTURE required_fixture] COMMAND program argument...)
 # Adds the test `suite.driver` for each driver (default: all), labelled with the driver and skipped where it
 # is not available. The program may be the name of an executable target.
-# Joined drivers, such as level-zero+pocl, give a test both labels. Without Level Zero's headers there is no
-# simulated driver, and its tests are left out.
+# Joined drivers, such as level-zero+pocl, give a test both labels. A test is disabled if it needs a backend
+# that is not built.
 function(capstan_add_driver_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TIMEOUT;FIXTURE" "DRIVERS;ENVIRONMENT;COMMAND")
   if(NOT arg_NAME OR NOT arg_COMMAND OR arg_UNPARSED_ARGUMENTS)
@@ -11,9 +11,6 @@ function(capstan_add_driver_test)
   endif()
   if(NOT arg_DRIVERS)
     set(arg_DRIVERS pocl pocl7 intel-cpu nvidia coarse level-zero)
-  endif()
-  if(NOT CAPSTAN_LEVEL_ZERO_INCLUDE_DIR)
-    list(FILTER arg_DRIVERS EXCLUDE REGEX "^level-zero")
   endif()
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 300)
@@ -34,5 +31,9 @@ function(capstan_add_driver_test)
       "CAPSTAN_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/${test}"
       "CAPSTAN_DEVICE=*:*"
       ${arg_ENVIRONMENT})
+    if((driver MATCHES "^level-zero" AND NOT CAPSTAN_WITH_LEVEL_ZERO) OR
+       (NOT driver STREQUAL "level-zero" AND NOT CAPSTAN_WITH_OPENCL))
+      set_tests_properties(${test} PROPERTIES DISABLED ON)
+    endif()
   endforeach()
 endfunction()

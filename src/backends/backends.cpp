@@ -1,8 +1,10 @@
-#include "backends/opencl/discovery.hpp"
 #include "backends/seam.hpp"
 
 #ifdef CAPSTAN_WITH_LEVEL_ZERO
 #include "backends/level_zero/discovery.hpp"
+#endif
+#ifdef CAPSTAN_WITH_OPENCL
+#include "backends/opencl/discovery.hpp"
 #endif
 
 #include <array>
@@ -12,9 +14,9 @@ namespace {
 
 template <Backend backend>
 Discovery absent() {
-  return {
-      {},
-      {{backend, {}, "the backend", "Capstan was built without it; install its headers and build again"}}};
+  constexpr const char* reason =
+      "Capstan was built without it; switch it on, install its headers and build again";
+  return {{}, {{backend, {}, "the backend", reason}}};
 }
 
 }  // namespace
@@ -26,7 +28,11 @@ std::span<const BackendEntry> backends() {
 #else
       BackendEntry{Backend::level_zero, &absent<Backend::level_zero>},
 #endif
+#ifdef CAPSTAN_WITH_OPENCL
       BackendEntry{Backend::opencl, &opencl::discover, &opencl::import_device, &opencl::devices_of},
+#else
+      BackendEntry{Backend::opencl, &absent<Backend::opencl>},
+#endif
   };
   return list;
 }

@@ -6,8 +6,8 @@ endif()
 find_path(CAPSTAN_UR_INCLUDE_DIR ur_api_funcs.def
   HINTS $ENV{CMPLR_ROOT}/include $ENV{CONDA_PREFIX}/include ${cache_home}/capstan/envs/intel-cpu/include
   DOC "The folder of DPC++ with ur_api.h and ur_api_funcs.def")
-if(NOT CAPSTAN_UR_INCLUDE_DIR)
-  message(STATUS "Capstan: DPC++'s headers were not found, so the Unified Runtime adapter is left out")
+if(NOT CAPSTAN_UR_INCLUDE_DIR OR NOT CAPSTAN_OPENCL_INCLUDE_DIR)
+  message(STATUS "Capstan: DPC++'s or OpenCL's headers were not found, so the Unified Runtime adapter is left out")
   return()
 endif()
 
