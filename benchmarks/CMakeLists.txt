@@ -33,6 +33,7 @@ add_library(capstan_benchmark_cases STATIC
   raw/session.cpp
   raw/transfer_sides.cpp)
 capstan_target_defaults(capstan_benchmark_cases)
+capstan_one_unit(capstan_benchmark_cases)
 target_include_directories(capstan_benchmark_cases PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(capstan_benchmark_cases PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(capstan_benchmark_cases

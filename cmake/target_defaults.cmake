@@ -14,3 +14,17 @@ function(capstan_target_defaults target)
     target_link_options(${target} PRIVATE -fsanitize=${CAPSTAN_SANITIZE})
   endif()
 endfunction()
+
+# capstan_one_unit(TARGET)
+# Compiles the target's sources as one translation unit, since most of the time goes to the headers they share.
+function(capstan_one_unit target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# capstan_test_defaults(TARGET [NO_SANITIZE])
+# The defaults for code that nothing times: one unit, unoptimised, which builds in a fraction of the time.
+function(capstan_test_defaults target)
+  capstan_target_defaults(${ARGV})
+  capstan_one_unit(${target})
+  target_compile_options(${target} PRIVATE -O0)
+endfunction()

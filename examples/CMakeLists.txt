@@ -10,12 +10,15 @@ capstan_add_kernels(first_steps FILES first_steps/squares.cl)
 add_library(heat_host STATIC
   heat/encode_png.cpp heat/grid.cpp heat/output_file.cpp heat/read_png.cpp heat/reference.cpp)
 capstan_target_defaults(heat_host)
+capstan_one_unit(heat_host)
 target_include_directories(heat_host PUBLIC heat)
 target_link_libraries(heat_host PUBLIC PNG::PNG fmt::fmt)
 
 # What heat and heat_mpi share.
 add_library(heat_solver STATIC heat/command_line.cpp heat/solve.cpp heat/strip.cpp)
 capstan_target_defaults(heat_solver)
+# The parser runs once, and is slow to optimise.
+set_source_files_properties(heat/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 capstan_add_kernels(heat_solver FILES heat/heat.cl)
 target_link_libraries(heat_solver PUBLIC Capstan::capstan heat_host PRIVATE CLI11::CLI11)
 

@@ -1,21 +1,25 @@
-# The cases, for any executable whose main calls capstan::conformance::run.
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-add_library(capstan_conformance_cases OBJECT ${sources})
-capstan_target_defaults(capstan_conformance_cases)
-# The cases spend their time in the driver, so optimising them only slows the build, as does reading
-# GoogleTest again for each file.
-target_compile_options(capstan_conformance_cases PRIVATE -O0)
-set_target_properties(capstan_conformance_cases PROPERTIES UNITY_BUILD ON)
-target_include_directories(capstan_conformance_cases PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(capstan_conformance_cases PUBLIC
+# The fixtures and capstan::conformance::run, which other suites share.
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(capstan_conformance_support OBJECT ${sources})
+capstan_test_defaults(capstan_conformance_support)
+target_include_directories(capstan_conformance_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(capstan_conformance_support PUBLIC
   Capstan::capstan capstan_sim_control GTest::gtest Threads::Threads)
+capstan_add_kernels(capstan_conformance_support FILES kernels/stamp.cl kernels/store.cl kernels/suite.cl)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_library(capstan_conformance_cases OBJECT ${sources})
+capstan_test_defaults(capstan_conformance_cases)
+# As one unit, the suite would take too long to rebuild after an edit.
+set_target_properties(capstan_conformance_cases PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
+target_link_libraries(capstan_conformance_cases PUBLIC capstan_conformance_support)
 capstan_add_kernels(capstan_conformance_cases FILES
   kernels/library.cl kernels/specialized.cl kernels/stamp.cl kernels/store.cl kernels/suite.cl kernels/unlinked.cl)
 capstan_add_kernels(capstan_conformance_cases FILES kernels/variable.cl FLAGS -cl-std=CL2.0)
 
 add_executable(capstan_conformance main.cpp)
-capstan_target_defaults(capstan_conformance)
-target_link_libraries(capstan_conformance PRIVATE capstan_conformance_cases)
+capstan_test_defaults(capstan_conformance)
+target_link_libraries(capstan_conformance PRIVATE capstan_conformance_cases capstan_conformance_support)
 # This case replaces operator new, which neither the sanitizers nor another executable should have to share.
 if(NOT CAPSTAN_SANITIZE)
   target_sources(capstan_conformance PRIVATE heap_use.cpp)

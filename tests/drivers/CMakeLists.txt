@@ -7,6 +7,13 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/drivers)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/drivers)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
+# The suites spend much of their time in these drivers, and the first level of optimisation gives most of the gain.
+function(simulator_defaults target)
+  capstan_target_defaults(${target})
+  capstan_one_unit(${target})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # Kernels for the tests of both drivers.
 function(add_shared_kernels target)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common/tests)
@@ -16,7 +23,7 @@ endfunction()
 add_subdirectory(common)
 add_subdirectory(coarse)
 
-find_path(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR level_zero/ze_api.h)
 if(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR)
+  find_library(CAPSTAN_LEVEL_ZERO_LOADER ze_loader)
   add_subdirectory(level_zero)
 endif()

@@ -1,17 +1,11 @@
 set(conformance ${PROJECT_SOURCE_DIR}/tests/conformance)
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp ${conformance}/support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(capstan_interop_tests
   ${sources} ${conformance}/main.cpp interop_case.cpp opencl_driver.cpp query_table.cpp)
-capstan_target_defaults(capstan_interop_tests)
-capstan_add_kernels(capstan_interop_tests FILES
-  ${conformance}/kernels/stamp.cl ${conformance}/kernels/store.cl ${conformance}/kernels/suite.cl)
-# Nothing here is timed, and this way it builds in a fraction of the time.
-set_target_properties(capstan_interop_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(capstan_interop_tests PRIVATE -O0)
+capstan_test_defaults(capstan_interop_tests)
+capstan_add_kernels(capstan_interop_tests FILES ${conformance}/kernels/store.cl)
 target_compile_definitions(capstan_interop_tests PRIVATE INTEROP_MANUAL="${PROJECT_SOURCE_DIR}/docs/interop.md")
-target_include_directories(capstan_interop_tests PRIVATE ${conformance})
-target_link_libraries(capstan_interop_tests PRIVATE
-  Capstan::capstan capstan_sim_control GTest::gtest OpenCL::OpenCL Threads::Threads)
+target_link_libraries(capstan_interop_tests PRIVATE capstan_conformance_support OpenCL::OpenCL)
 
 capstan_add_driver_test(NAME interop DRIVERS pocl pocl7 intel-cpu nvidia coarse COMMAND capstan_interop_tests)
 capstan_add_driver_test(NAME interop.host_held DRIVERS coarse

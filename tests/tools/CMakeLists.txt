@@ -6,11 +6,9 @@ find_package(nlohmann_json 3.11 REQUIRED)
 add_executable(stand_in_suite stand_in_suite.cpp)
 add_executable(command_test bench_test.cpp check_test.cpp info_test.cpp sycl_test.cpp trace_test.cpp)
 foreach(target stand_in_suite command_test)
-  capstan_target_defaults(${target})
-  target_compile_options(${target} PRIVATE -O0)
+  capstan_test_defaults(${target})
   target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)
 endforeach()
-set_target_properties(command_test PROPERTIES UNITY_BUILD ON)
 target_link_libraries(command_test PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(command_test PRIVATE
   CAPSTAN_PROGRAM="$<TARGET_FILE:capstan_command>" STAND_IN_SUITE="$<TARGET_FILE:stand_in_suite>"

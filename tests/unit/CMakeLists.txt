@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 find_package(nlohmann_json REQUIRED)
 add_executable(capstan_unit_tests ${sources})
-capstan_target_defaults(capstan_unit_tests)
+capstan_test_defaults(capstan_unit_tests)
 target_link_libraries(capstan_unit_tests PRIVATE capstan_objects GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 
 add_test(NAME unit COMMAND capstan_unit_tests)
@@ -30,5 +30,4 @@ if(CAPSTAN_TEST_CLANG AND CAPSTAN_TEST_LLVM_SPIRV)
     endforeach()
   endforeach()
 endif()
-set_source_files_properties(spirv_compiled_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS CAPSTAN_MODULE_DIR="${module_dir}")
+target_compile_definitions(capstan_unit_tests PRIVATE CAPSTAN_MODULE_DIR="${module_dir}")

@@ -1,7 +1,7 @@
 add_library(capstan_sim_coarse SHARED
   buffer.cpp build.cpp context.cpp device.cpp entry.cpp event.cpp icd.cpp kernel.cpp launch.cpp object.cpp
   platform.cpp program.cpp queue.cpp scheduler.cpp svm.cpp unsupported.cpp)
-capstan_target_defaults(capstan_sim_coarse)
+simulator_defaults(capstan_sim_coarse)
 target_compile_definitions(capstan_sim_coarse PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_include_directories(capstan_sim_coarse SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(capstan_sim_coarse PRIVATE capstan_sim_common)
@@ -12,4 +12,6 @@ target_link_options(capstan_sim_coarse PRIVATE LINKER:-z,nodelete)
 set(vendors ${PROJECT_BINARY_DIR}/drivers/coarse)
 file(GENERATE OUTPUT ${vendors}/coarse.icd CONTENT "$<TARGET_FILE:capstan_sim_coarse>\n")
 
-add_subdirectory(tests)
+if(NOT CAPSTAN_SANITIZE)
+  add_subdirectory(tests)
+endif()

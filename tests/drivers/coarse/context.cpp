@@ -7,7 +7,7 @@
 namespace capstan::sim::coarse {
 namespace {
 
-using Notify = void (*)(const char*, const void*, std::size_t, void*);
+using ContextNotify = void (*)(const char*, const void*, std::size_t, void*);
 
 /// The platform that the properties name, if any. There is no other property.
 std::shared_ptr<Platform> named_platform(const cl_context_properties* list) {
@@ -17,7 +17,7 @@ std::shared_ptr<Platform> named_platform(const cl_context_properties* list) {
 }
 
 cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
-                          Notify notify, void* user_data) {
+                          ContextNotify notify, void* user_data) {
   require(notify != nullptr || user_data == nullptr, CL_INVALID_VALUE);
   const auto context = std::make_shared<Context>();
   context->devices = lookup_devices(count, devices);
@@ -30,7 +30,7 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
 }
 
 cl_context create_context_from_type(const cl_context_properties* properties, cl_device_type type,
-                                    Notify notify, void* user_data) {
+                                    ContextNotify notify, void* user_data) {
   const auto platform = named_platform(properties);
   require(platform != nullptr, CL_INVALID_PLATFORM);
   std::vector<cl_device_id> devices;

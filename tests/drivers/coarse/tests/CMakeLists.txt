@@ -12,11 +12,8 @@ add_custom_command(OUTPUT ${spirv}
 add_executable(capstan_sim_coarse_tests
   buffer_test.cpp control_test.cpp fixture.cpp memory_test.cpp ordering_test.cpp process_test.cpp
   program_test.cpp spirv_test.cpp ${spirv})
-capstan_target_defaults(capstan_sim_coarse_tests)
+capstan_test_defaults(capstan_sim_coarse_tests)
 add_shared_kernels(capstan_sim_coarse_tests)
-# Nothing here is timed, and this way it builds in a fraction of the time.
-set_target_properties(capstan_sim_coarse_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(capstan_sim_coarse_tests PRIVATE -O0)
 target_include_directories(capstan_sim_coarse_tests SYSTEM PRIVATE
   $<TARGET_PROPERTY:capstan,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(capstan_sim_coarse_tests PRIVATE

@@ -1,26 +1,23 @@
-# Intel's compilers, as independent judges. Neither can load or learn from a sanitized build.
-if(NOT CAPSTAN_SANITIZE)
-  set(dpcpp ${CMAKE_CURRENT_SOURCE_DIR}/intel/dpcpp.sh)
-  set(client ${CMAKE_CURRENT_BINARY_DIR}/sycl_client)
-  capstan_add_driver_test(NAME dpcpp_builds DRIVERS level-zero COMMAND ${dpcpp} build ${client})
-  set_tests_properties(dpcpp_builds.level-zero PROPERTIES FIXTURES_SETUP dpcpp)
-  set(adapters v1 v2)
-  set(uses_v2 0 1)
-  foreach(adapter use_v2 IN ZIP_LISTS adapters uses_v2)
-    capstan_add_driver_test(NAME dpcpp_${adapter} DRIVERS level-zero FIXTURE dpcpp
-      ENVIRONMENT SYCL_UR_USE_LEVEL_ZERO_V2=${use_v2} CAPSTAN_SIM_LOADER=conda-forge CAPSTAN_SIM_PROFILE=current
-      COMMAND ${dpcpp} run ${client} ${adapter})
-  endforeach()
+# Intel's compilers, as independent judges.
+set(dpcpp ${CMAKE_CURRENT_SOURCE_DIR}/intel/dpcpp.sh)
+set(client ${CMAKE_CURRENT_BINARY_DIR}/sycl_client)
+capstan_add_driver_test(NAME dpcpp_builds DRIVERS level-zero COMMAND ${dpcpp} build ${client})
+set_tests_properties(dpcpp_builds.level-zero PROPERTIES FIXTURES_SETUP dpcpp)
+set(adapters v1 v2)
+set(uses_v2 0 1)
+foreach(adapter use_v2 IN ZIP_LISTS adapters uses_v2)
+  capstan_add_driver_test(NAME dpcpp_${adapter} DRIVERS level-zero FIXTURE dpcpp
+    ENVIRONMENT SYCL_UR_USE_LEVEL_ZERO_V2=${use_v2} CAPSTAN_SIM_LOADER=conda-forge CAPSTAN_SIM_PROFILE=current
+    COMMAND ${dpcpp} run ${client} ${adapter})
+endforeach()
 
-  set(kernel_folders src examples benchmarks tests/conformance)
-  list(TRANSFORM kernel_folders PREPEND ${PROJECT_BINARY_DIR}/)
-  foreach(gpu dg2 pvc)
-    capstan_add_driver_test(NAME ocloc_${gpu} DRIVERS level-zero
-      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/intel/ocloc.sh ${gpu} ${kernel_folders})
-  endforeach()
-endif()
+set(kernel_folders src examples benchmarks tests/conformance)
+list(TRANSFORM kernel_folders PREPEND ${PROJECT_BINARY_DIR}/)
+foreach(gpu dg2 pvc)
+  capstan_add_driver_test(NAME ocloc_${gpu} DRIVERS level-zero
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/intel/ocloc.sh ${gpu} ${kernel_folders})
+endforeach()
 
-find_library(CAPSTAN_LEVEL_ZERO_LOADER ze_loader)
 if(NOT CAPSTAN_LEVEL_ZERO_LOADER)
   message(STATUS "Leaving out the simulated Level Zero driver's own tests, which need the loader")
   return()
@@ -30,23 +27,15 @@ set(target capstan_sim_level_zero_tests)
 add_executable(${target}
   control_test.cpp events_test.cpp fixture.cpp introspection_test.cpp kernels_test.cpp lists_test.cpp
   loader_test.cpp memory_test.cpp modules_test.cpp process_test.cpp)
-capstan_target_defaults(${target})
+capstan_test_defaults(${target})
 capstan_add_kernels(${target} FILES probes.cl unlinked.cl)
 add_shared_kernels(${target})
-# Nothing here is timed, and this way it builds in a fraction of the time.
-set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(${target} PRIVATE -O0)
 target_include_directories(${target} SYSTEM PRIVATE
   ${CAPSTAN_LEVEL_ZERO_INCLUDE_DIR} $<TARGET_PROPERTY:capstan,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(${target} PRIVATE capstan_sim_control GTest::gmock ${CAPSTAN_LEVEL_ZERO_LOADER})
 add_dependencies(${target} capstan_sim_level_zero)
 
-# The sanitizers see nothing of a loader, so one is enough for them.
-set(loaders conda-forge)
-if(NOT CAPSTAN_SANITIZE)
-  list(APPEND loaders system)
-endif()
-foreach(loader IN LISTS loaders)
+foreach(loader conda-forge system)
   capstan_add_driver_test(NAME loader_${loader} DRIVERS level-zero
     ENVIRONMENT CAPSTAN_SIM_LOADER=${loader} COMMAND ${target} --gtest_filter=Loader.*)
   # The validation layer would stop some of the misuse before the driver could show that it catches it.
