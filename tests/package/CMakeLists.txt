@@ -5,24 +5,46 @@ endif()
 
 # Built here too, so that the warnings and scripts/lint cover it.
 add_subdirectory(consumer)
-capstan_target_defaults(consumer)
-capstan_target_defaults(consumer_plugin)
+capstan_test_defaults(consumer)
+capstan_test_defaults(consumer_plugin)
+add_library(consumer_plain OBJECT consumer/plain.cpp)
+capstan_test_defaults(consumer_plain)
+target_link_libraries(consumer_plain PRIVATE Capstan::capstan)
 
-cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-
-foreach(linkage shared static)
-  set(suite package_${linkage})
+# add_consumer_build(LINKAGE COMPILER) adds the fixture package_LINKAGE, and sets `scratch` to its folder.
+function(add_consumer_build linkage compiler)
   set(scratch "${CMAKE_CURRENT_BINARY_DIR}/${linkage} ünïcode")
-  add_test(NAME ${suite}_builds
-    COMMAND ${CMAKE_COMMAND} -DLINKAGE=${linkage} "-DSCRATCH=${scratch}" -DJOBS=${cores}
+  add_test(NAME package_${linkage}_builds
+    COMMAND ${CMAKE_COMMAND} -DLINKAGE=${linkage} "-DSCRATCH=${scratch}" "-DLIBDIR=${CMAKE_INSTALL_LIBDIR}"
             "-DCAPSTAN_SOURCE=${PROJECT_SOURCE_DIR}" "-DCAPSTAN_BUILD=${PROJECT_BINARY_DIR}"
-            "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/build_consumer.cmake)
-  set_tests_properties(${suite}_builds PROPERTIES FIXTURES_SETUP ${suite} PROCESSORS ${cores} TIMEOUT 900)
-  # The static one embeds no SPIR-V.
-  set(drivers pocl pocl7 intel-cpu nvidia coarse)
-  if(linkage STREQUAL shared)
-    list(APPEND drivers level-zero)
-  endif()
-  capstan_add_driver_test(NAME ${suite} DRIVERS ${drivers} FIXTURE ${suite} COMMAND "${scratch}/build/consumer")
-endforeach()
+            "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${compiler}"
+            -DWARNINGS_AS_ERRORS=${CAPSTAN_WARNINGS_AS_ERRORS} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_consumer.cmake)
+  set_tests_properties(package_${linkage}_builds PROPERTIES FIXTURES_SETUP package_${linkage} COST 100 TIMEOUT 900)
+  return(PROPAGATE scratch)
+endfunction()
+
+add_consumer_build(shared "${CMAKE_CXX_COMPILER}")
+capstan_add_driver_test(NAME package_shared FIXTURE package_shared COMMAND "${scratch}/build/consumer")
+capstan_add_driver_test(NAME package_shared_pkg_config DRIVERS coarse FIXTURE package_shared
+  COMMAND "${scratch}/build/plain")
+set_tests_properties(package_shared_pkg_config.coarse PROPERTIES PASS_REGULAR_EXPRESSION "64 values are right")
+
+if(BUILD_SHARED_LIBS)
+  add_test(NAME package_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:capstan>)
+endif()
+
+# One more build of the library differs in all that it can: fetched, static, by Clang, and without Level Zero.
+find_program(CAPSTAN_TEST_CLANGXX NAMES clang++-15 clang++-16 clang++-19)
+if(NOT CAPSTAN_TEST_CLANGXX)
+  add_test(NAME package_static COMMAND sh -c "echo 'there is no Clang; run scripts/setup' >&2; exit 77")
+  set_tests_properties(package_static PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+add_consumer_build(static "${CAPSTAN_TEST_CLANGXX}")
+capstan_add_driver_test(NAME package_fetched DRIVERS coarse FIXTURE package_static COMMAND "${scratch}/fetched/consumer")
+capstan_add_driver_test(NAME package_static DRIVERS pocl pocl7 intel-cpu nvidia coarse FIXTURE package_static
+  COMMAND "${scratch}/build/consumer")
+capstan_add_driver_test(NAME package_static_pkg_config DRIVERS coarse FIXTURE package_static
+  COMMAND "${scratch}/build/plain")
+set_tests_properties(package_static_pkg_config.coarse PROPERTIES
+  PASS_REGULAR_EXPRESSION "level_zero: Capstan was built without it.*64 values are right")

@@ -2,10 +2,13 @@
 cmake_minimum_required(VERSION 3.16)
 project(Consumer LANGUAGES CXX)
 
-if(CAPSTAN_CHECKOUT)
-  add_subdirectory("${CAPSTAN_CHECKOUT}" capstan)
+if(CAPSTAN_URL)
+  include(FetchContent)
+  FetchContent_Declare(capstan GIT_REPOSITORY "${CAPSTAN_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(capstan)
 elseif(NOT TARGET Capstan::capstan)
-  find_package(Capstan 0.1 REQUIRED)
+  # An earlier version than any release, which later ones must serve.
+  find_package(Capstan 0.0 REQUIRED)
 endif()
 
 # Two targets embed one file under one name, with different flags.
