@@ -21,6 +21,9 @@ constexpr Sizes small_sizes{100, 10, 20, 5};
 /// The most that Capstan may add to a launch on a driver that does nothing.
 constexpr std::chrono::nanoseconds launch_allowance{60};
 
+/// On a busy machine, starting a thread can take so long that a batch chosen by time would measure only that.
+constexpr std::size_t idle_thread_batch = 65'536;
+
 /// The two cases that show Capstan's own cost when the driver has none.
 void add_own_cost_cases(std::vector<Case>& cases, const Device& device, bool is_idle_driver,
                         SidePtr (*raw_launch)(const Device&), SidePtr (*raw_threads)(const Device&)) {
@@ -35,6 +38,7 @@ void add_own_cost_cases(std::vector<Case>& cases, const Device& device, bool is_
                    .description = "launch on each of two threads and queues, against raw",
                    .make_subject = [=] { return launch_on_two_threads(device); },
                    .make_baseline = [=] { return raw_threads(device); },
+                   .batch = is_idle_driver ? std::optional{idle_thread_batch} : std::nullopt,
                    .allowance = allowance});
 }
 
