@@ -21,6 +21,10 @@ target_include_directories(capstan_ur_tests PRIVATE
   ${CMAKE_CURRENT_SOURCE_DIR} $<TARGET_PROPERTY:Capstan::capstan,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(capstan_ur_tests PRIVATE ${CAPSTAN_UR_LOADER} GTest::gtest Threads::Threads)
 add_dependencies(capstan_ur_tests ur_adapter_capstan)
+if(CAPSTAN_SANITIZE)
+  # The loader's folder holds another compiler's sanitizers.
+  set_target_properties(capstan_ur_tests PROPERTIES BUILD_RPATH "${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES}")
+endif()
 
 # PoCL has two devices, and compiles a kernel once for all sizes of group.
 capstan_add_driver_test(NAME ur DRIVERS pocl7 intel-cpu coarse level-zero COMMAND capstan_ur_tests

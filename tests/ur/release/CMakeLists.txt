@@ -5,7 +5,7 @@ target_compile_definitions(capstan_stand_in_loader
 target_compile_options(capstan_stand_in_loader PUBLIC ${ur_test_options})
 target_link_libraries(capstan_stand_in_loader PUBLIC ${CMAKE_DL_LIBS})
 
-add_executable(capstan_ur_release_tests release_test.cpp)
+add_executable(capstan_ur_release_tests release_test.cpp ../support/sanitizers.cpp)
 capstan_target_defaults(capstan_ur_release_tests)
 target_link_libraries(capstan_ur_release_tests PRIVATE capstan_stand_in_loader GTest::gtest_main)
 add_dependencies(capstan_ur_release_tests ur_adapter_capstan)
