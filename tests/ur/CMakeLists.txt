@@ -4,16 +4,14 @@ if(NOT CAPSTAN_UR_LOADER)
   return()
 endif()
 
-# Nothing here is timed, so nothing is optimised. DPC++'s folder holds other libraries' headers too, so it
-# comes after the system's.
-set(ur_test_options -O0 -idirafter${CAPSTAN_UR_INCLUDE_DIR})
+# DPC++'s folder holds other libraries' headers too, so it comes after the system's.
+set(ur_test_options -idirafter${CAPSTAN_UR_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(capstan_ur_tests main.cpp ${sources})
-capstan_target_defaults(capstan_ur_tests)
+capstan_test_defaults(capstan_ur_tests)
 capstan_add_kernels(capstan_ur_tests FILES
   kernels/basic.cl kernels/library.cl ../conformance/kernels/specialized.cl ../conformance/kernels/unlinked.cl)
-set_target_properties(capstan_ur_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(capstan_ur_tests PRIVATE ${ur_test_options})
 target_compile_definitions(capstan_ur_tests PRIVATE UR_API_HEADER="${CAPSTAN_UR_INCLUDE_DIR}/ur_api.h")
 # The embedded kernels need Capstan's headers, and only the adapter needs the library.

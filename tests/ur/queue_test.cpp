@@ -1,5 +1,6 @@
 #include "support/contract.hpp"
 
+#include <array>
 #include <thread>
 
 namespace capstan::ur_test {
@@ -64,10 +65,10 @@ TEST_F(Queues, OutOfOrderKeepLaterWorkBehindABarrier) {
 
 TEST_F(Queues, AWaitWithNoListCoversAllEarlierWork) {
   const Queue loose = make_queue(out_of_order);
-  std::vector<Usm> memories;
-  std::vector<Event> launches;
-  for (uint32_t i = 0; i < 6; ++i) memories.push_back(upload(Words(count, 0), UR_USM_TYPE_SHARED));
-  for (uint32_t i = 0; i < 6; ++i) launches.push_back(launch(loose, make_step(memories[i].get(), i)));
+  std::array<Usm, 6> memories;
+  std::array<Event, 6> launches;
+  for (Usm& memory : memories) memory = upload(Words(count, 0), UR_USM_TYPE_SHARED);
+  for (uint32_t i = 0; i < 6; ++i) launches[i] = launch(loose, make_step(memories[i].get(), i));
   Event all;
   ok(urEnqueueEventsWait(loose, 0, nullptr, all.out()));
   ok(urEventWait(1, all.list()));
