@@ -38,7 +38,8 @@ enum class ParameterKind {
 /// One parameter of a kernel.
 struct Parameter {
   ParameterKind kind = ParameterKind::value;
-  std::optional<std::size_t> size;  ///< The bytes of a value, where the program tells.
+  std::optional<std::size_t> size;         ///< The bytes of a value, where the program tells.
+  std::optional<std::size_t> alignment{};  ///< Of a value whose size SPIR-V tells.
 
   friend bool operator==(const Parameter&, const Parameter&) = default;
 };

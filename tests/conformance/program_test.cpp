@@ -70,8 +70,11 @@ TEST_F(Programs, AKernelKnowsItsLimitsAndParametersAlsoWhenBuiltAgain) {
     EXPECT_GT(properties.preferred_work_group_multiple, 0U);
     EXPECT_GT(properties.max_work_group_size, 0U);
     EXPECT_LE(properties.max_work_group_size, device.properties().max_work_group_size);
-    EXPECT_EQ(plain.parameters().value(),
-              (std::vector<Parameter>{{ParameterKind::pointer, {}}, {ParameterKind::value, sizeof(Word)}}));
+    const std::vector<Parameter> parameters = plain.parameters().value();
+    EXPECT_EQ(parameters.at(0), (Parameter{ParameterKind::pointer, {}}));
+    EXPECT_EQ(parameters.at(1).kind, ParameterKind::value);
+    EXPECT_EQ(parameters.at(1).size, sizeof(Word));
+    EXPECT_EQ(parameters.at(1).alignment.value_or(alignof(Word)), alignof(Word));
     EXPECT_EQ(program.kernel("reverse_groups").parameters()->at(1).kind, ParameterKind::local);
   }
 }

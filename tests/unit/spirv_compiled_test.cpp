@@ -14,9 +14,10 @@ namespace {
 
 using Parameters = std::vector<Parameter>;
 
+/// Scalars and vectors are aligned to their size.
 Parameters values(std::initializer_list<std::size_t> sizes) {
   Parameters parameters;
-  for (const std::size_t size : sizes) parameters.push_back({ParameterKind::value, size});
+  for (const std::size_t size : sizes) parameters.push_back({ParameterKind::value, size, size});
   return parameters;
 }
 
@@ -56,19 +57,25 @@ TEST_P(CompiledSpirv, NarrowsOrdinaryKernels) { expect_reach("narrow", 9, Reach:
 
 TEST_P(CompiledSpirv, NarrowsNoKernelThatCanLeaveItsArguments) { expect_reach("wide", 17, Reach::any); }
 
-TEST_P(CompiledSpirv, GivesParametersTheirKindsAndOpenClSizes) {
+TEST_P(CompiledSpirv, GivesParametersTheirKindsAndOpenClSizesAndAlignments) {
   std::map<std::string, Parameters> kernels;
   for (const EntryPoint& entry : read(load("parameters")).entry_points)
     kernels[entry.name] = entry.parameters;
 
   using enum ParameterKind;
-  EXPECT_EQ(
-      kernels["kinds"],
-      (Parameters{
-          {pointer, {}}, {pointer, {}}, {local, {}}, {value, 4}, {opaque, {}}, {opaque, {}}, {opaque, {}}}));
+  EXPECT_EQ(kernels["kinds"], (Parameters{{pointer, {}},
+                                          {pointer, {}},
+                                          {local, {}},
+                                          {value, 4, 4},
+                                          {opaque, {}},
+                                          {opaque, {}},
+                                          {opaque, {}}}));
   EXPECT_EQ(kernels["scalars"], values({1, 2, 4, 8, 8}));
   EXPECT_EQ(kernels["vectors"], values({2, 4, 16, 32, 128}));
-  EXPECT_EQ(kernels["structs"], values({24, 5, 32, 28, 64, 8}));
+  EXPECT_EQ(
+      kernels["structs"],
+      (Parameters{
+          {value, 24, 8}, {value, 5, 1}, {value, 32, 16}, {value, 28, 2}, {value, 64, 64}, {value, 8, 4}}));
 }
 
 TEST_P(CompiledSpirv, RefusesEveryTruncation) {

@@ -1,5 +1,8 @@
 #include "core/spirv/decorations.hpp"
 
+#include <algorithm>
+#include <bit>
+
 namespace capstan::core::spirv {
 namespace {
 
@@ -9,6 +12,9 @@ Decorations parse(const Instruction& instruction) {
   switch (spv::Decoration{instruction.operand(1)}) {
     case spv::Decoration::SpecId:
       found.spec_id = instruction.operand(2);
+      break;
+    case spv::Decoration::Alignment:
+      if (std::has_single_bit(instruction.operand(2))) found.alignment = instruction.operand(2);
       break;
     case spv::Decoration::FuncParamAttr:
       found.by_value =
@@ -35,6 +41,7 @@ Decorations parse(const Instruction& instruction) {
 
 Decorations merge(const Decorations& a, const Decorations& b) {
   return {.spec_id = a.spec_id ? a.spec_id : b.spec_id,
+          .alignment = std::max(a.alignment, b.alignment),
           .by_value = a.by_value || b.by_value,
           .packed = a.packed || b.packed,
           .explicit_layout = a.explicit_layout || b.explicit_layout,

@@ -32,6 +32,12 @@ ParameterKind pointer_kind(spv::StorageClass storage) {
   }
 }
 
+/// Only the decoration knows of `alignas`.
+Parameter describe_value(const Type& type, std::size_t decorated_alignment) {
+  if (!type.size) return {ParameterKind::value, std::nullopt};
+  return {ParameterKind::value, type.size, decorated_alignment != 0 ? decorated_alignment : type.alignment};
+}
+
 class Reader {
  public:
   explicit Reader(std::span<const std::byte> bytes) : binary_{bytes} {
@@ -105,13 +111,13 @@ class Reader {
   [[nodiscard]] Parameter describe(const Instruction& parameter) const {
     const Instruction& type = binary_.definition(parameter.type);
     if (type.op == Op::OpTypePointer) {
-      if (decorations_[parameter.result].by_value)
-        return {ParameterKind::value, types_[type.operand(1)].size};
+      const Decorations& decorations = decorations_[parameter.result];
+      if (decorations.by_value) return describe_value(types_[type.operand(1)], decorations.alignment);
       return {pointer_kind(spv::StorageClass{type.operand(0)}), std::nullopt};
     }
     const bool is_value = type.is_in(Op::OpTypeBool, Op::OpTypeVector) || type.op == Op::OpTypeArray ||
                           type.op == Op::OpTypeStruct;
-    if (is_value) return {ParameterKind::value, types_[parameter.type].size};
+    if (is_value) return describe_value(types_[parameter.type], 0);
     return {ParameterKind::opaque, std::nullopt};
   }
 
