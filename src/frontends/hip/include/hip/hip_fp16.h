@@ -1,0 +1,3 @@
+#pragma once
+
+#error "Capstan's HIP does not support half precision"

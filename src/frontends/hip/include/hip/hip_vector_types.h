@@ -1,0 +1,163 @@
+#pragma once
+
+// The types char1 to double4, with their make_ functions and elementwise operators.
+
+#include <hip/hip_common.h>
+
+#include <type_traits>
+
+#define CAPSTAN_HIP_BOTH __host__ __device__ constexpr
+
+template <class T, unsigned count>
+struct HIP_vector_type;
+
+// Each constructor takes any numbers, as HIP's do. One number is given to every element.
+template <class T>
+struct HIP_vector_type<T, 1> {
+  using value_type = T;
+  T x;
+
+  HIP_vector_type() = default;
+  CAPSTAN_HIP_BOTH HIP_vector_type(T all) : x(all) {}
+};
+
+template <class T>
+struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
+  using value_type = T;
+  T x, y;
+
+  HIP_vector_type() = default;
+  CAPSTAN_HIP_BOTH explicit HIP_vector_type(T all) : x(all), y(all) {}
+  template <class A, class B>
+  CAPSTAN_HIP_BOTH HIP_vector_type(A a, B b) : x(static_cast<T>(a)), y(static_cast<T>(b)) {}
+};
+
+template <class T>
+struct HIP_vector_type<T, 3> {
+  using value_type = T;
+  T x, y, z;
+
+  HIP_vector_type() = default;
+  CAPSTAN_HIP_BOTH explicit HIP_vector_type(T all) : x(all), y(all), z(all) {}
+  template <class A, class B, class C>
+  CAPSTAN_HIP_BOTH HIP_vector_type(A a, B b, C c)
+      : x(static_cast<T>(a)), y(static_cast<T>(b)), z(static_cast<T>(c)) {}
+};
+
+template <class T>
+struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
+  using value_type = T;
+  T x, y, z, w;
+
+  HIP_vector_type() = default;
+  CAPSTAN_HIP_BOTH explicit HIP_vector_type(T all) : x(all), y(all), z(all), w(all) {}
+  template <class A, class B, class C, class D>
+  CAPSTAN_HIP_BOTH HIP_vector_type(A a, B b, C c, D d)
+      : x(static_cast<T>(a)), y(static_cast<T>(b)), z(static_cast<T>(c)), w(static_cast<T>(d)) {}
+};
+
+#define CAPSTAN_HIP_VECTOR HIP_vector_type<T, n>
+#define CAPSTAN_HIP_SCALAR class U, std::enable_if_t<std::is_arithmetic<U>::value, int> = 0
+
+// Templates, so that a program's own operators for these types win over them.
+#define CAPSTAN_HIP_OPERATOR(op)                                                                         \
+  template <class T>                                                                                     \
+  CAPSTAN_HIP_BOTH HIP_vector_type<T, 1> operator op(HIP_vector_type<T, 1> a, HIP_vector_type<T, 1> b) { \
+    return static_cast<T>(a.x op b.x);                                                                   \
+  }                                                                                                      \
+  template <class T>                                                                                     \
+  CAPSTAN_HIP_BOTH HIP_vector_type<T, 2> operator op(HIP_vector_type<T, 2> a, HIP_vector_type<T, 2> b) { \
+    return {a.x op b.x, a.y op b.y};                                                                     \
+  }                                                                                                      \
+  template <class T>                                                                                     \
+  CAPSTAN_HIP_BOTH HIP_vector_type<T, 3> operator op(HIP_vector_type<T, 3> a, HIP_vector_type<T, 3> b) { \
+    return {a.x op b.x, a.y op b.y, a.z op b.z};                                                         \
+  }                                                                                                      \
+  template <class T>                                                                                     \
+  CAPSTAN_HIP_BOTH HIP_vector_type<T, 4> operator op(HIP_vector_type<T, 4> a, HIP_vector_type<T, 4> b) { \
+    return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w};                                             \
+  }                                                                                                      \
+  template <class T, unsigned n, CAPSTAN_HIP_SCALAR>                                                     \
+  CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR operator op(CAPSTAN_HIP_VECTOR a, U b) {                           \
+    return a op CAPSTAN_HIP_VECTOR(static_cast<T>(b));                                                   \
+  }                                                                                                      \
+  template <class T, unsigned n, CAPSTAN_HIP_SCALAR>                                                     \
+  CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR operator op(U a, CAPSTAN_HIP_VECTOR b) {                           \
+    return CAPSTAN_HIP_VECTOR(static_cast<T>(a)) op b;                                                   \
+  }                                                                                                      \
+  template <class T, unsigned n, class U>                                                                \
+  CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR& operator op##=(CAPSTAN_HIP_VECTOR & a, const U & b) {             \
+    return a = a op b;                                                                                   \
+  }
+
+CAPSTAN_HIP_OPERATOR(+)
+CAPSTAN_HIP_OPERATOR(-)
+CAPSTAN_HIP_OPERATOR(*)
+CAPSTAN_HIP_OPERATOR(/)
+CAPSTAN_HIP_OPERATOR(%)
+CAPSTAN_HIP_OPERATOR(&)
+CAPSTAN_HIP_OPERATOR(|)
+CAPSTAN_HIP_OPERATOR(^)
+CAPSTAN_HIP_OPERATOR(<<)
+CAPSTAN_HIP_OPERATOR(>>)
+
+template <class T, unsigned n>
+CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR operator-(CAPSTAN_HIP_VECTOR a) {
+  return a * -1;
+}
+
+template <class T, unsigned n>
+CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR operator~(CAPSTAN_HIP_VECTOR a) {
+  return a ^ -1;
+}
+
+template <class T>
+CAPSTAN_HIP_BOTH bool operator==(HIP_vector_type<T, 1> a, HIP_vector_type<T, 1> b) {
+  return a.x == b.x;
+}
+template <class T>
+CAPSTAN_HIP_BOTH bool operator==(HIP_vector_type<T, 2> a, HIP_vector_type<T, 2> b) {
+  return a.x == b.x && a.y == b.y;
+}
+template <class T>
+CAPSTAN_HIP_BOTH bool operator==(HIP_vector_type<T, 3> a, HIP_vector_type<T, 3> b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+template <class T>
+CAPSTAN_HIP_BOTH bool operator==(HIP_vector_type<T, 4> a, HIP_vector_type<T, 4> b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
+}
+
+template <class T, unsigned n>
+CAPSTAN_HIP_BOTH bool operator!=(CAPSTAN_HIP_VECTOR a, CAPSTAN_HIP_VECTOR b) {
+  return !(a == b);
+}
+
+#define CAPSTAN_HIP_VECTORS(name, T)                                           \
+  using name##1 = HIP_vector_type<T, 1>;                                       \
+  using name##2 = HIP_vector_type<T, 2>;                                       \
+  using name##3 = HIP_vector_type<T, 3>;                                       \
+  using name##4 = HIP_vector_type<T, 4>;                                       \
+  CAPSTAN_HIP_BOTH name##1 make_##name##1(T x) { return {x}; }                 \
+  CAPSTAN_HIP_BOTH name##2 make_##name##2(T x, T y) { return {x, y}; }         \
+  CAPSTAN_HIP_BOTH name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
+  CAPSTAN_HIP_BOTH name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+
+CAPSTAN_HIP_VECTORS(char, signed char)
+CAPSTAN_HIP_VECTORS(uchar, unsigned char)
+CAPSTAN_HIP_VECTORS(short, short)
+CAPSTAN_HIP_VECTORS(ushort, unsigned short)
+CAPSTAN_HIP_VECTORS(int, int)
+CAPSTAN_HIP_VECTORS(uint, unsigned)
+CAPSTAN_HIP_VECTORS(long, long)
+CAPSTAN_HIP_VECTORS(ulong, unsigned long)
+CAPSTAN_HIP_VECTORS(longlong, long long)
+CAPSTAN_HIP_VECTORS(ulonglong, unsigned long long)
+CAPSTAN_HIP_VECTORS(float, float)
+CAPSTAN_HIP_VECTORS(double, double)
+
+#undef CAPSTAN_HIP_VECTORS
+#undef CAPSTAN_HIP_OPERATOR
+#undef CAPSTAN_HIP_SCALAR
+#undef CAPSTAN_HIP_VECTOR
+#undef CAPSTAN_HIP_BOTH

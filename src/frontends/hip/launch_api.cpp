@@ -1,0 +1,164 @@
+// The launch path, which takes no lock and allocates nothing of its own.
+#include "entry.hpp"
+#include "function.hpp"
+#include "stream.hpp"
+#include "thread_state.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace capstan::hip {
+namespace {
+
+/// A launch's arguments, in either of HIP's forms.
+struct Arguments {
+  void* const* values = nullptr;
+  std::optional<std::span<const std::byte>> packed{};
+
+  void launch(const Function& function, const Queue& queue, const LaunchConfig& config,
+              std::size_t shared_bytes) const {
+    packed ? function.launch_packed(queue, config, *packed, shared_bytes)
+           : function.launch(queue, config, values, shared_bytes);
+  }
+
+  /// Needs a launch to have checked them.
+  [[nodiscard]] const void* value(const Function& function, std::size_t index) const {
+    return packed ? packed->data() + function.slots()[index].offset : values[index];
+  }
+};
+
+Arguments packed_arguments(void* const* extra) {
+  const void* buffer = nullptr;
+  const std::size_t* size = nullptr;
+  for (; *extra != HIP_LAUNCH_PARAM_END && *extra != nullptr; extra += 2) {
+    if (*extra == HIP_LAUNCH_PARAM_BUFFER_POINTER) {
+      buffer = extra[1];
+    } else {
+      require(*extra == HIP_LAUNCH_PARAM_BUFFER_SIZE, hipErrorInvalidValue, "`extra` has an unknown key");
+      size = static_cast<const std::size_t*>(extra[1]);
+    }
+  }
+  const std::size_t bytes = size != nullptr ? *size : 0;
+  require(buffer != nullptr || bytes == 0, hipErrorInvalidValue, "`extra` has a size and no buffer");
+  return {.packed = std::span{static_cast<const std::byte*>(buffer), bytes}};
+}
+
+bool is_within(const dim3& size, const std::array<unsigned, 3>& most) noexcept {
+  return size.x - 1 < most[0] && size.y - 1 < most[1] && size.z - 1 < most[2];  // Zero wraps around.
+}
+
+[[noreturn]] void refuse_size(hipError_t code, const char* what, const dim3& size, const std::string& limit) {
+  fail(code, std::string{what} + " is " + std::to_string(size.x) + " x " + std::to_string(size.y) + " x " +
+                 std::to_string(size.z) + ", and " + limit);
+}
+
+/// The module API has another code for a bad shape than `<<<>>>` has.
+void check_shape(const CallConfiguration& call, const LaunchLimits& limits, const KernelProperties& kernel,
+                 hipError_t code) {
+  const std::size_t threads = std::size_t{call.block.x} * call.block.y * call.block.z;
+  if (!is_within(call.grid, limits.grid)) [[unlikely]]
+    refuse_size(code, "the grid", call.grid, "each must be from 1 to maxGridSize");
+  if (!is_within(call.block, limits.block) || threads > limits.threads) [[unlikely]]
+    refuse_size(code, "the block", call.block,
+                "must be within maxThreadsDim and have 1 to " + std::to_string(limits.threads) + " threads");
+  if (threads > kernel.max_work_group_size) [[unlikely]]
+    refuse_size(hipErrorLaunchOutOfResources, "the block", call.block,
+                "the kernel takes " + std::to_string(kernel.max_work_group_size) + " threads");
+  require(call.shared_bytes <= limits.shared_bytes &&
+              kernel.local_memory_bytes <= limits.shared_bytes - call.shared_bytes,
+          hipErrorInvalidValue, "the static and dynamic shared memory exceed sharedMemPerBlock");
+}
+
+/// For a launch with a pointer that Capstan does not know.
+[[gnu::noinline]] void launch_mirrored(Stream& stream, const Queue& queue, const Function& function,
+                                       LaunchConfig config, const Arguments& arguments,
+                                       std::size_t shared_bytes) {
+  const std::size_t count = function.slots().size();
+  std::vector<void*> pointers(count);
+  std::vector<void*> values(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    values[i] = const_cast<void*>(arguments.value(function, i));
+    if (!function.slots()[i].is_pointer) continue;
+    std::memcpy(static_cast<void*>(&pointers[i]), values[i], sizeof(void*));
+    values[i] = static_cast<void*>(&pointers[i]);
+  }
+  config.foreign_pointers = true;
+  stream.mirror().launch(stream.device(), queue, pointers,
+                         [&] { function.launch(queue, config, values.data(), shared_bytes); });
+}
+
+template <class Handle>
+void launch(Handle kernel, const CallConfiguration& call, const Arguments& arguments, hipError_t bad_shape) {
+  Stream& stream = stream_of(call.stream);
+  const Device& device = stream.device();
+  const Function& function = function_of(kernel, device);
+  check_shape(call, device.limits(), function.kernel().properties(), bad_shape);
+  const auto [grid, block] = std::pair{call.grid, call.block};
+  // A kernel may be given any pointer. Where one could need a mirror, Capstan's refusal finds it, so that
+  // other launches pay for no search.
+  const LaunchConfig config{
+      .global = {std::size_t{grid.x} * block.x, std::size_t{grid.y} * block.y, std::size_t{grid.z} * block.z},
+      .local = {block.x, block.y, block.z},
+      .foreign_pointers = device.mirrored_ranges.load(std::memory_order_relaxed) == 0};
+  stream.submit([&](const Queue& queue) {
+    try {
+      arguments.launch(function, queue, config, call.shared_bytes);
+    } catch (const Error& error) {
+      if (config.foreign_pointers || error.code() != Errc::invalid_pointer) throw;
+      launch_mirrored(stream, queue, function, config, arguments, call.shared_bytes);
+    }
+  });
+}
+
+}  // namespace
+
+CAPSTAN_HIP_BEGIN_API
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the compiler calls them by these names.
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
+  return entry(__func__,
+               [&] { this_thread().configurations.push_back({grid, block, shared_bytes, stream}); });
+}
+
+hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, hipStream_t* stream) {
+  return entry(__func__, [&] {
+    require(grid != nullptr && block != nullptr && shared_bytes != nullptr && stream != nullptr,
+            hipErrorInvalidValue, "a place for the configuration is null");
+    std::vector<CallConfiguration>& pushed = this_thread().configurations;
+    // A stub launches whatever this returns, so without a configuration it gets one that is refused.
+    const CallConfiguration call = pushed.empty() ? CallConfiguration{0, 0} : pushed.back();
+    *grid = call.grid;
+    *block = call.block;
+    *shared_bytes = call.shared_bytes;
+    *stream = call.stream;
+    require(!pushed.empty(), hipErrorMissingConfiguration, "a kernel was called without <<<>>>");
+    pushed.pop_back();
+  });
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+hipError_t hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                           hipStream_t stream) {
+  return entry(__func__, [&] {
+    launch(kernel, {grid, block, shared_bytes, stream}, {arguments}, hipErrorInvalidConfiguration);
+  });
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                 unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                                 hipStream_t stream, void** arguments, void** extra) {
+  return entry(__func__, [&] {
+    require(arguments == nullptr || extra == nullptr, hipErrorInvalidValue,
+            "the arguments are given in both forms");
+    launch(function, {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream},
+           extra != nullptr ? packed_arguments(extra) : Arguments{arguments}, hipErrorInvalidValue);
+  });
+}
+
+CAPSTAN_HIP_END_API
+
+}  // namespace capstan::hip

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "module.hpp"
+
+#include <hip/hip_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+/// The process's modules, and the host addresses and handles that stand for their kernels and variables.
+/// Handles are looked up, so a stale one is an error and no crash.
+namespace capstan::hip::registry {
+
+struct Loaded {
+  std::shared_ptr<Module> module;
+  const Device* device;  ///< The one that was current at `hipModuleLoad`. Null for a program's own code.
+};
+
+hipModule_t add_module(Loaded loaded);
+[[nodiscard]] Loaded find_module(hipModule_t handle);
+
+/// Forgets the module, with its kernels and variables.
+void remove_module(hipModule_t handle);
+
+void add_stub(hipModule_t module, const void* stub, std::string name);
+void add_shadow(hipModule_t module, const void* shadow, std::string name);
+
+/// The handle for a kernel of the module, which is the same for the same name.
+hipFunction_t add_function(hipModule_t module, const std::string& name);
+
+/// The device's memory for the variable that the host knows by this address.
+[[nodiscard]] std::span<std::byte> find_symbol(const void* shadow, const Device& device);
+
+}  // namespace capstan::hip::registry

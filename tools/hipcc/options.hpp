@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace capstan::hipcc {
+
+/// What the command makes.
+enum class Goal {
+  program,
+  objects,      ///< -c or -S.
+  code_object,  ///< --genco.
+  host_only,    ///< -E, -M or -MM, which device code has no part in.
+  help,
+  version,
+};
+
+/// A word of the link command, or a source whose object takes its place there.
+struct Input {
+  std::string text;
+  std::string language{};  ///< For a source, as -x names it.
+};
+
+struct Options {
+  Goal goal = Goal::program;
+  std::string output;
+  std::vector<Input> inputs;
+  std::vector<std::string> both;          ///< For the compilation of host code and of device code.
+  std::vector<std::string> host;          ///< For host code, and for the link.
+  std::vector<std::string> device;        ///< For device code.
+  std::vector<std::string> dependencies;  ///< -MD and its like.
+  std::string stop;                       ///< The option that ends the compiler before the link.
+  bool has_files = false;
+  bool is_verbose = false;
+};
+
+/// Sorts a command line in the syntax of clang's. Throws a `Failure` for one that cannot be followed.
+[[nodiscard]] Options parse_options(std::vector<std::string> arguments);
+
+}  // namespace capstan::hipcc
