@@ -35,7 +35,12 @@ Json features_of(const Device& device) {
   always("coherence", can.memory_model == MemoryModel::coarse_grain_svm, "Capstan maps and unmaps");
   always("shared_memory", has_quirk("shared_in_host_memory"), "it lies in host memory");
   always("callback_order", has_quirk("host_held_callbacks"), "later commands are held on the host");
-  always("strided_copies", device.backend() == Backend::opencl, "a driver call for each row");
+  always("strided_copies",
+         device.backend() == Backend::opencl && can.memory_model == MemoryModel::usm &&
+             device.properties().type != DeviceType::cpu,
+         "a driver call for each row");
+  always("large_fills", has_quirk("slow_fills"), "a kernel of Capstan's");
+  always("pageable_copies", has_quirk("slow_pageable_copies"), "large ones go through pinned memory");
   always("pools", true, "Capstan divides the driver's allocations");
   optional("opencl_c", can.opencl_c);
   optional("spirv", can.spirv);

@@ -58,6 +58,9 @@ class CAPSTAN_API Event : public detail::Handle<core::EventSlot> {
   /// wait.
   [[nodiscard]] bool query() const;
 
+  /// Whether the event is complete, failed or not. Unlike `query`, it is no wait and reports no failure.
+  [[nodiscard]] bool has_ended() const;
+
   /// Calls `function` on one of Capstan's threads once the current recording is complete, with its failure if
   /// it has one. That counts as a wait for memory, holds up no queue, and leaves the failure to be reported.
   /// Functions for events of one queue may share a thread, so one that blocks can delay later ones. What it

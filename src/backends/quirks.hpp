@@ -9,6 +9,8 @@ namespace capstan::backend {
 struct Quirks {
   bool host_held_callbacks = false;
   bool shared_in_host_memory = false;
+  bool slow_fills = false;
+  bool slow_pageable_copies = false;
   bool stuck_pointer_arguments = false;
 };
 
@@ -20,8 +22,8 @@ struct QuirkEntry {
 
 inline constexpr std::array quirk_table{
     // Under OpenCL, reported for Intel Data Center GPU Max. Under Level Zero, Intel's driver runs all lists
-    // of an
-    // engine in one stream, does small copies inside the append, and moves shared memory at the append.
+    // of an engine in one stream, does small copies inside the append, and moves shared memory
+    // at the append.
     // Tests: conformance.stuck_user_events and conformance.host_held.
     QuirkEntry{
         &Quirks::host_held_callbacks, "host_held_callbacks",
@@ -31,9 +33,16 @@ inline constexpr std::array quirk_table{
     QuirkEntry{&Quirks::shared_in_host_memory, "shared_in_host_memory",
                "the host cannot use one shared block while a kernel uses its neighbour, so shared memory "
                "stays on the host"},
+    // Intel's CPU driver fills with anything but one byte at a fifth of a kernel's rate, and NVIDIA 580 at a
+    // fifteenth to four fifths. Test: conformance.slow_transfers.
+    QuirkEntry{&Quirks::slow_fills, "slow_fills", "the driver fills slowly, so a kernel does large fills"},
+    // NVIDIA 580 copies ordinary memory on the calling thread, at a fifth of the bus's rate.
+    // Test: conformance.slow_transfers.
+    QuirkEntry{
+        &Quirks::slow_pageable_copies, "slow_pageable_copies",
+        "the driver copies ordinary memory slowly, so threads pass large copies through pinned memory"},
     // NVIDIA 580 ignores a null SVM pointer, and refuses to launch after a null buffer has replaced a
-    // pointer.
-    // Test: conformance.stuck_pointers.
+    // pointer. Test: conformance.stuck_pointers.
     QuirkEntry{&Quirks::stuck_pointer_arguments, "stuck_pointer_arguments",
                "a pointer argument cannot be changed to null, so the driver's kernel is made anew for that"},
 };

@@ -143,7 +143,12 @@ struct RegionCopy {
   std::size_t width;
   std::size_t rows;
   std::size_t slices;
-  bool skips_ordinary_memory = false;  ///< A side with gaps between its rows is ordinary host memory.
+  /// The allocation of each side, or null for memory as the host sees it: ordinary, pinned, or mapped. At
+  /// most one is null, and that side has gaps only with `DeviceInfo::copies_host_gaps`.
+  Memory* destination_memory = nullptr;
+  Memory* source_memory = nullptr;
+
+  [[nodiscard]] bool is_row() const noexcept { return rows == 1 && slices == 1; }
 };
 
 /// Runs commands in order. Not thread-safe. No method waits for the device, and no size is zero.
@@ -189,6 +194,10 @@ class Context : public Native {
   /// Throws `Errc::out_of_memory` when the driver has no room.
   virtual std::unique_ptr<Memory> allocate(Device& device, std::size_t bytes, MemoryKind kind) = 0;
 
+  /// Host memory that the device copies at its full rate, and that the host may always touch. It serves only
+  /// as a side of copies.
+  virtual std::unique_ptr<Memory> allocate_pinned(Device& device, std::size_t bytes) = 0;
+
   /// Throws `Errc::build_failed` with the log, or `Errc::invalid_program`.
   virtual std::unique_ptr<Program> build(Device& device, const Code& code) = 0;
 
@@ -206,7 +215,9 @@ struct DeviceInfo {
   Quirks quirks;
   void* platform = nullptr;  ///< Its handle. Equal for devices that may share a context.
   std::size_t max_fill_pattern = 1;
-  std::string compiler_identity;  ///< Changes whenever the same code could build to another binary.
+  std::size_t best_fill_pattern = 1;  ///< A shorter one is worth repeating to this size.
+  bool copies_host_gaps = false;      ///< A region copy may skip bytes of ordinary memory.
+  std::string compiler_identity;      ///< Changes whenever the same code could build to another binary.
 };
 
 /// How to split a device. With neither member, into the hardware's own parts.

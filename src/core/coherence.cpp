@@ -21,6 +21,8 @@ struct Region {
   Clock uses{};                  ///< The commands that named it since its last unmap.
   backend::EventPtr transfer{};  ///< The last map or unmap, while it may be pending.
   Point transfer_point{};  ///< The end of the queue that it was enqueued on. None for the service queue.
+  bool is_lent =
+      false;  ///< `transfer` is a copy of the host's bytes, so it is returning without having left.
 
   /// A launch that may reach anything reaches the allocations that were live when it was submitted. So a
   /// region takes a new serial with each allocation, but only when the uses of the one before are over.
@@ -150,6 +152,13 @@ Coherence::Access::Access(Coherence& coherence, const Footprint& footprint, back
     }
   };
 
+  // Copies on several queues would have to take turns to leave it there, which is worse than moving it.
+  if (footprint.may_stay_on_host) {
+    const Region& region = *footprint.regions.front();
+    stays_on_host_ = region.place == Place::host || (region.place == Place::returning && region.is_lent &&
+                                                     region.transfer_point.timeline.get() == timeline);
+    if (stays_on_host_) return;
+  }
   for (const RegionPtr& region : footprint.regions) acquire(*region, "a command reaches it");
   if (footprint.horizon == 0) return;
   const BlanketUse* previous = coherence.blanket_use(timeline);
@@ -171,6 +180,15 @@ void Coherence::Access::commit() {
   } else {
     coherence_.blanket_uses_.push_back({point_, footprint_.horizon, coherence_.unmaps_});
   }
+}
+
+void Coherence::Access::commit_on_host(backend::EventPtr done) {
+  Region& region = *footprint_.regions.front();
+  region.transfer = std::move(done);
+  region.transfer_point = point_;
+  region.is_lent = true;
+  coherence_.move(region, Place::returning);
+  region.uses.add(point_);
 }
 
 backend::EventPtr Coherence::map_ahead(backend::Queue& queue, const Point& point, Position since) {
@@ -216,7 +234,7 @@ bool Coherence::finish_arrival(const Arrival& arrival, Deadline deadline) {
     Region& region = *arrival.region;
     if (region.transfer != arrival.event) return;  // Another thread has moved it on.
     region.transfer = nullptr;
-    move(region, place);
+    move(region, std::exchange(region.is_lent, false) ? Place::host : place);
   };
   try {
     if (!arrival.event->wait(deadline)) return false;
@@ -234,6 +252,7 @@ void Coherence::unmap(Region& region, backend::Queue& queue, const Point& point,
         queue.unmap(region.base, {region.transfer_for(point.timeline.get()), done});
       });
   region.transfer_point = point;
+  region.is_lent = false;
   region.uses.clear();  // The unmap is ordered after them all.
   move(region, Place::device);
   ++unmaps_;

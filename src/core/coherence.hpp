@@ -30,6 +30,8 @@ struct Footprint {
 
   std::vector<RegionPtr> regions;
   std::uint64_t horizon = 0;  ///< If not 0, also every region that existed at `Coherence::take_horizon()`.
+  bool may_stay_on_host =
+      false;  ///< It is one region, which the command can as well copy while the host has it.
 
   [[nodiscard]] bool empty() const noexcept { return horizon == 0 && regions.empty(); }
 };
@@ -78,11 +80,17 @@ class Coherence {
     /// Notes that the command has been enqueued. Without it, the next `settle` gives the memory back.
     void commit();
 
+    /// Whether the footprint's region has been left with the host. Then the command's event goes to
+    /// `commit_on_host`.
+    [[nodiscard]] bool stays_on_host() const noexcept { return stays_on_host_; }
+    void commit_on_host(backend::EventPtr done);
+
    private:
     Coherence& coherence_;
     const Footprint& footprint_;
     const Point& point_;
     Lock lock_;
+    bool stays_on_host_ = false;
   };
 
   /// Saves a wait a second round trip: enqueues on `queue`, whose end is `point`, the maps of regions that

@@ -29,6 +29,9 @@ class Command {
   /// False if it may take many driver calls.
   [[nodiscard]] virtual bool is_single() const noexcept { return true; }
 
+  /// For a command whose footprint `may_stay_on_host`: the same, on the host's bytes.
+  [[nodiscard]] virtual std::shared_ptr<const Command> on_host() const { return hold(); }
+
  protected:
   Command() = default;
   Command(const Command&) = default;

@@ -1,11 +1,60 @@
 #include "core/copy.hpp"
 
 #include "core/device.hpp"
+#include "core/pieces.hpp"
 #include "core/pool/slab.hpp"
 
 #include <array>
 
 namespace capstan::core {
+namespace {
+
+class CopyCommand final : public Command {
+ public:
+  /// With `is_upload`, the source is the side that may stay on the host.
+  CopyCommand(const backend::RegionCopy& region, const Label& named, bool is_upload) noexcept
+      : region_{region}, label_{named}, is_upload_{is_upload} {}
+
+  void issue(backend::Queue& driver, const backend::Sync& sync, const Point& /*point*/) const override {
+    region_.is_row() && !is_on_host_ ? driver.copy(region_.destination, region_.source, region_.width, sync)
+                                     : driver.copy_region(region_, sync);
+  }
+  [[nodiscard]] std::shared_ptr<const Command> hold() const override {
+    return std::make_shared<CopyCommand>(*this);
+  }
+  [[nodiscard]] Label label() const override { return label_; }
+  [[nodiscard]] bool is_single() const noexcept override { return region_.is_row(); }
+
+  [[nodiscard]] std::shared_ptr<const Command> on_host() const override {
+    const auto made = std::make_shared<CopyCommand>(*this);
+    (is_upload_ ? made->region_.source_memory : made->region_.destination_memory) = nullptr;
+    made->is_on_host_ = true;
+    return made;
+  }
+
+ private:
+  backend::RegionCopy region_;
+  Label label_;
+  bool is_upload_;
+  bool is_on_host_ = false;
+};
+
+bool is_of_kind(const BlockPtr& block, MemoryKind kind) noexcept {
+  return block != nullptr && block->kind == kind;
+}
+
+/// Why a copy with one side in ordinary memory goes through the stager. Empty if it does not.
+std::string_view reason_to_stage(const Copy& copy, const backend::DeviceInfo& device) {
+  const backend::RegionCopy& region = copy.region;
+  if (!device.copies_host_gaps &&
+      has_gaps(region, copy.to == nullptr ? region.destination_pitch : region.source_pitch))
+    return "the driver does not skip bytes of ordinary memory";
+  const bool is_slow = device.quirks.slow_pageable_copies && bytes_of(region) >= Stager::worthwhile_bytes &&
+                       is_of_kind(copy.to != nullptr ? copy.to : copy.from, MemoryKind::device);
+  return is_slow ? "the driver copies pinned memory faster" : "";
+}
+
+}  // namespace
 
 bool Copy::is_direct_on(const Device& device) const {
   const auto is_at_hand = [&](const BlockPtr& block) {
@@ -23,29 +72,36 @@ Label Copy::label() const noexcept {
   const auto index = [](const BlockPtr& block) {
     return static_cast<std::size_t>(block != nullptr ? block->kind : MemoryKind::host);
   };
-  return {ActivityKind::copy, names[index(from)][index(to)], region.width * region.rows * region.slices};
+  return {ActivityKind::copy, names[index(from)][index(to)], bytes_of(region)};
 }
 
 void Copy::submit(Queue& queue, const Ties& ties, std::string_view reason) const {
   Label named = label();
   if (!reason.empty()) named = {ActivityKind::staging, named.name, named.bytes, reason};
-  for (const Block* block : {to.get(), from.get()}) {
-    if (block != nullptr) block->slab->lend_to(*queue.device());
-  }
-  const bool is_row = region.rows == 1 && region.slices == 1;
-  const auto has_gaps = [&](Pitch pitch) {
-    return (region.rows > 1 && pitch.row != region.width) ||
-           (region.slices > 1 && pitch.slice != region.width * region.rows);
+  const auto memory_of = [&](const BlockPtr& block) -> backend::Memory* {
+    if (block == nullptr) return nullptr;
+    block->slab->lend_to(*queue.device());
+    return &block->slab->driver();
   };
   backend::RegionCopy box = region;
-  box.skips_ordinary_memory = (to == nullptr && has_gaps(region.destination_pitch)) ||
-                              (from == nullptr && has_gaps(region.source_pitch));
-  const PlainCommand command{[is_row, box](backend::Queue& driver, const backend::Sync& sync, const Point&) {
-                               is_row ? driver.copy(box.destination, box.source, box.width, sync)
-                                      : driver.copy_region(box, sync);
-                             },
-                             named, /*single=*/is_row};
-  queue.submit_reaching(command, {to.get(), from.get()}, ties);
+  box.destination_memory = memory_of(to);
+  box.source_memory = memory_of(from);
+
+  if (to == nullptr && from == nullptr && !box.is_row())
+    return queue.run_on_host([box] { copy_on_host(box); }, named, ties);
+  if ((to == nullptr) != (from == nullptr)) {
+    if (const std::string_view why = reason_to_stage(*this, queue.device()->info()); !why.empty()) {
+      if (reason.empty()) named.reason = why;
+      return queue.run_on_host([box, &stager = queue.device()->stager()] { stager.copy(box); }, named, ties);
+    }
+  }
+  const bool is_upload = is_of_kind(from, MemoryKind::host) && is_of_kind(to, MemoryKind::device);
+  const bool is_download = is_of_kind(to, MemoryKind::host) && is_of_kind(from, MemoryKind::device);
+  Footprint footprint;
+  footprint.add(to.get());
+  footprint.add(from.get());
+  footprint.may_stay_on_host = box.is_row() && (is_upload || is_download);
+  queue.submit_reaching(CopyCommand{box, named, is_upload}, footprint, ties);
 }
 
 }  // namespace capstan::core

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "backends/seam.hpp"
+#include "core/fill_kernels.hpp"
 #include "core/hardware.hpp"
 #include "core/lazy.hpp"
 #include "core/lock.hpp"
 #include "core/peers.hpp"
+#include "core/stager.hpp"
 
 #include <array>
 #include <memory>
@@ -54,6 +56,13 @@ class Device {
   /// The queue for maps and unmaps that belong to no queue of the user's. `Coherence` serialises its use.
   [[nodiscard]] ServiceQueue& service_queue();
 
+  [[nodiscard]] Stager& stager() noexcept { return stager_; }
+
+  /// Made at the first call, with no lock held.
+  [[nodiscard]] FillKernels& fill_kernels() {
+    return fill_kernels_.get([this] { return std::make_unique<FillKernels>(*this); });
+  }
+
   /// Finishes all its queues, then throws the first failure.
   void finish();
 
@@ -66,6 +75,8 @@ class Device {
   const std::size_t index_;
   Peers peers_;
   Lazy<ServiceQueue> service_queue_;
+  Stager stager_{*this};
+  Lazy<FillKernels> fill_kernels_;
   std::array<Lazy<Pool>, 3> default_pools_;
   Mutex mutex_{Rank::lane};
   std::vector<std::shared_ptr<Timeline>> orphans_;

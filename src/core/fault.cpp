@@ -13,7 +13,7 @@ std::shared_ptr<Faults::Epoch> Faults::epoch() const {
 }
 
 void Faults::record(Position position, const Error& error, bool is_own) {
-  log().warn("background failure: {:?}", error.what());
+  log().warn("background failure: {:?}", message_of(error));
   // What is displaced is destroyed after the lock: it may own a user's exception.
   std::optional<Failure> added{Failure{position, error}};
   const Lock lock{mutex_};

@@ -84,7 +84,7 @@ ImportedMemory::~ImportedMemory() {
     Context& context = state_->device->context();
     context.reclaimer().defer(context.submitted(), [state = state_] { release(state); });
   } catch (const std::exception& error) {
-    log().error("releasing imported memory: {:?}", error.what());
+    log().error("releasing imported memory: {:?}", message_of(error));
   }
 }
 

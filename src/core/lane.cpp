@@ -94,7 +94,7 @@ void Lane::drain() {
     }
   } catch (const std::exception& error) {
     // A gate stays closed, so whoever waits behind it must be told.
-    log().error("a queue halts: {:?}", error.what());
+    log().error("a queue halts: {:?}", message_of(error));
     timeline_->halt(backend::exiting.load()
                         ? exit_error()
                         : core::error(Errc::device_lost, "the queue is lost: {}", error.what()));

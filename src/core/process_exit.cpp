@@ -59,7 +59,7 @@ void quiesce(bool is_final) noexcept {
     if (is_final) drivers_gone.store(true);
     Errand::wait_for_all(start + device_grace);
   } catch (const std::exception& error) {
-    log().error("at exit: {:?}", error.what());
+    log().error("at exit: {:?}", message_of(error));
   }
 }
 

@@ -129,7 +129,7 @@ void Program::retire(std::shared_ptr<backend::Kernel> kernel) const noexcept {
     using Objects = std::pair<std::shared_ptr<backend::Program>, std::shared_ptr<backend::Kernel>>;
     context.reclaimer().keep(context.submitted(), std::make_shared<Objects>(driver_, std::move(kernel)));
   } catch (const std::exception& error) {
-    core::log().error("releasing a kernel: {:?}", error.what());
+    core::log().error("releasing a kernel: {:?}", core::message_of(error));
   }
 }
 
@@ -183,7 +183,7 @@ bool Program::load(const std::string& key, const std::string& flags, CodeFormat 
     driver_ = device_->context().driver().build(device_->hardware().driver(),
                                                 {CodeFormat::native, cached->binary, options});
   } catch (const Error& error) {
-    core::log().info("rebuilding a cached program that the driver refused: {:?}", error.what());
+    core::log().info("rebuilding a cached program that the driver refused: {:?}", core::message_of(error));
     return false;
   }
   core::log().debug("loaded a program from the cache");
@@ -210,7 +210,7 @@ void Program::store(const std::string& key) const {
   try {
     store_program(key, {driver_->binary(), log_.value_or(""), entry_points_});
   } catch (const Error& error) {
-    core::log().info("not caching a program: {:?}", error.what());
+    core::log().info("not caching a program: {:?}", core::message_of(error));
   }
 }
 

@@ -47,10 +47,7 @@ void Queue::submit_tied(const Command& command, const Footprint& footprint, cons
   if (completion != nullptr) signal(ties, std::move(completion), traits_.is_profiling);
 }
 
-void Queue::submit_reaching(const Command& command, std::initializer_list<const Block*> blocks,
-                            const Ties& ties) {
-  Footprint footprint;
-  for (const Block* block : blocks) footprint.add(block);
+void Queue::submit_reaching(const Command& command, const Footprint& footprint, const Ties& ties) {
   try {
     submit(command, footprint, ties);
   } catch (...) {
@@ -63,8 +60,11 @@ void Queue::mark(const Ties& ties) {
   const LaunchLock lock{mutex_};
   add_waits(ties);
   // A time needs a command of its own.
-  if (ties.signal != nullptr)
+  if (ties.signal != nullptr) {
     signal(ties, traits_.is_profiling ? add_marker(false) : tail(false), traits_.is_profiling);
+  } else if (is_exposed_ && !ties.after.empty()) {
+    add_marker(false);  // The next command may be the user's.
+  }
 }
 
 // A driver times all of a queue or none of it, so the marker goes to a queue of its own, and this one waits
@@ -97,7 +97,19 @@ void Queue::callback(std::function<void()> function, const Ties& ties) {
 
 void Queue::run_on_host(std::function<void()> function, const Label& label, const Ties& ties) {
   Step step{.action = std::move(function), .label = label};
-  submit_step(step, ties);
+  if (!traits_.is_profiling || ties.signal == nullptr) return submit_step(step, ties);
+  // Markers on either side give it times.
+  const LaunchLock lock{mutex_};
+  add_waits(ties);
+  CompletionPtr before = add_marker(/*for_host=*/false);
+  add_step(step);
+  signal(ties, tail_, /*is_timed=*/false);
+  try {
+    signal(ties, add_marker(/*for_host=*/false), /*is_timed=*/true);
+    ties.signal->start_stamp = std::move(before);
+  } catch (const Error& error) {
+    timeline_->faults().add_own(end_.position, error);  // The step can no longer be refused.
+  }
 }
 
 /// The caller owns the step, so that one that is refused is destroyed after the lock.
@@ -135,6 +147,10 @@ void Queue::run_native(std::function<void(void*)> function, const Footprint& foo
 
 void Queue::expose() {
   const LaunchLock lock{mutex_};
+  if (is_exposed_) return;
+  // Waits reach the driver with the next command, which may now be the user's.
+  const bool has_waits = !waits_.empty() || timeline_->blocked_at() != Timeline::nowhere;
+  if (has_waits && !timeline_->is_halted()) add_marker(/*for_host=*/false);
   is_exposed_ = true;
   driver_->expose();
 }
@@ -335,10 +351,23 @@ void Queue::replay(Held& held) {
     sync.signal = &completion->events().end;
     if (traits_.is_profiling) sync.start = &completion->events().start;
   }
-  if (access && !command.is_single()) access->commit();  // It may fail with some of its calls enqueued.
-  is_tracing() ? issue_traced(command, sync, point) : command.issue(*driver_, sync, point);
-  if (access) access->commit();
+  if (access && access->stays_on_host()) {
+    issue_on_host(command, sync, point, *access);
+  } else {
+    if (access && !command.is_single()) access->commit();  // It may fail with some of its calls enqueued.
+    is_tracing() ? issue_traced(command, sync, point) : command.issue(*driver_, sync, point);
+    if (access) access->commit();
+  }
   waits.clear();
+}
+
+[[gnu::noinline]] void Queue::issue_on_host(const Command& command, backend::Sync sync, const Point& point,
+                                            Coherence::Access& access) {
+  const std::shared_ptr<const Command> variant = command.on_host();
+  backend::EventPtr done;
+  if (sync.signal == nullptr) sync.signal = &done;
+  is_tracing() ? issue_traced(*variant, sync, point) : variant->issue(*driver_, sync, point);
+  access.commit_on_host(*sync.signal);
 }
 
 [[gnu::noinline]] void Queue::issue_traced(const Command& command, backend::Sync sync, const Point& point) {

@@ -15,7 +15,6 @@
 
 #include <concepts>
 #include <functional>
-#include <initializer_list>
 #include <memory>
 #include <span>
 #include <vector>
@@ -102,8 +101,15 @@ class Queue {
   }
   void undo_unmaps() noexcept;
 
-  /// `submit` for a command with no guard that reaches `blocks`, of which null ones are ordinary host memory.
-  void submit_reaching(const Command& command, std::initializer_list<const Block*> blocks, const Ties& ties);
+  /// `submit` for a command with no guard.
+  void submit_reaching(const Command& command, const Footprint& footprint, const Ties& ties);
+
+  /// The same for one that reaches one block.
+  void submit_reaching(const Command& command, const Block& block, const Ties& ties) {
+    Footprint footprint;
+    footprint.add(&block);
+    submit_reaching(command, footprint, ties);
+  }
 
   /// A command that does nothing.
   void mark(const Ties& ties);
@@ -169,6 +175,8 @@ class Queue {
   void hold(const Command& command, const Footprint& footprint, const CompletionPtr& completion);
   void issue(const Command& command, const Footprint& footprint, const Point& point,
              std::vector<backend::EventPtr>& waits, Completion* completion);
+  void issue_on_host(const Command& command, backend::Sync sync, const Point& point,
+                     Coherence::Access& access);
   void issue_traced(const Command& command, backend::Sync sync, const Point& point);
   void issue_accepted(const Command& command, const Footprint& footprint, const Point& point,
                       std::vector<backend::EventPtr>& waits, Completion* completion);

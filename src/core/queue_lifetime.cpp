@@ -20,7 +20,7 @@ void quietly(const char* what, const Function& function) noexcept {
   try {
     function();
   } catch (const std::exception& error) {
-    log().warn("{} failed: {:?}", what, error.what());
+    log().warn("{} failed: {:?}", what, message_of(error));
   }
 }
 

@@ -18,7 +18,7 @@ void run(
   try {
     if (!backend::exiting.load()) release();
   } catch (const std::exception& error) {
-    log().error("a release failed: {:?}", error.what());
+    log().error("a release failed: {:?}", message_of(error));
   }
 }
 

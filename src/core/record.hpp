@@ -17,7 +17,8 @@ struct Record {
   std::optional<CommandType> type{};
   void* native_queue = nullptr;  ///< Of an imported event, if the driver tells it. So is `native_device`.
   void* native_device = nullptr;
-  CompletionPtr stamp{};  ///< What has the times, if `completion` does not. It is complete no later.
+  CompletionPtr stamp{};        ///< What has the times, if `completion` does not. It is complete no later.
+  CompletionPtr start_stamp{};  ///< What ended when a command on the host started.
 
   /// The failure that this is behind. Complete once `completion` has been waited for.
   [[nodiscard]] std::optional<Error> failure() const;

@@ -5,6 +5,7 @@
 #include "core/device.hpp"
 #include "core/fail.hpp"
 #include "core/log.hpp"
+#include "core/pieces.hpp"
 
 #include <algorithm>
 #include <array>
@@ -34,7 +35,7 @@ class Leg {
     try {
       if (!is_finished_) finish();
     } catch (const std::exception& error) {
-      log().warn("ending a failed copy between devices: {:?}", error.what());
+      log().warn("ending a failed copy between devices: {:?}", message_of(error));
     }
   }
 
@@ -83,7 +84,7 @@ class Loan {
       timeline_->freed_into().close(*timeline_);
       lender_->context().reclaimer().sweep();
     } catch (const std::exception& error) {
-      log().warn("clean-up after a copy between contexts failed: {:?}", error.what());
+      log().warn("clean-up after a copy between contexts failed: {:?}", message_of(error));
     }
   }
 
@@ -97,24 +98,6 @@ void await_chunk(const Record& record) {
   if (record.completion == nullptr) return;
   record.completion->reach(backend::forever);
   record.report();
-}
-
-/// Calls `function` with the pieces of `whole` in order. Each is within one slice, and fits a chunk.
-template <class Function>
-void for_each_piece(const backend::RegionCopy& whole, const Function& function) {
-  const std::size_t width = std::min(whole.width, chunk_bytes);
-  const std::size_t rows = chunk_bytes / width;
-  for (std::size_t slice = 0; slice < whole.slices; ++slice) {
-    for (std::size_t row = 0; row < whole.rows; row += rows) {
-      for (std::size_t column = 0; column < whole.width; column += width) {
-        const auto offset = [&](Pitch pitch) { return slice * pitch.slice + row * pitch.row + column; };
-        function(backend::RegionCopy{whole.destination + offset(whole.destination_pitch),
-                                     whole.destination_pitch, whole.source + offset(whole.source_pitch),
-                                     whole.source_pitch, std::min(width, whole.width - column),
-                                     std::min(rows, whole.rows - row), 1});
-      }
-    }
-  }
 }
 
 void copy_through_host(const Copy& copy, const std::shared_ptr<Device>& to,
@@ -132,25 +115,21 @@ void copy_through_host(const Copy& copy, const std::shared_ptr<Device>& to,
     await_chunk(read);
     written[(count - 1) % chunk_count] = writer.start(write);
   };
-  for_each_piece(copy.region, [&](const backend::RegionCopy& piece) {
+  for (const backend::RegionCopy& piece : cut_into_pieces(copy.region, chunk_bytes)) {
     auto& chunk = (*staging)[count % chunk_count];
     if (chunk == nullptr) {
       // NOLINTNEXTLINE(*-avoid-c-arrays)
-      chunk = std::make_unique_for_overwrite<std::byte[]>(
-          std::min(chunk_bytes, copy.region.width * copy.region.rows));
+      chunk = std::make_unique_for_overwrite<std::byte[]>(std::min(chunk_bytes, bytes_of(copy.region)));
     }
     await_chunk(written[count % chunk_count]);
 
-    Copy in{piece, nullptr, copy.from};
-    Copy out{piece, copy.to, nullptr};
-    out.region.source = in.region.destination = chunk.get();
-    out.region.source_pitch = in.region.destination_pitch = {piece.width, piece.width * piece.rows};
-    Record started = reader.start(in);
+    const TwoHalves halves{piece, chunk.get()};
+    Record started = reader.start({halves.in, nullptr, copy.from});
     if (count != 0) write_last();
     read = std::move(started);
-    write = std::move(out);
+    write = {halves.out, copy.to, nullptr};
     ++count;
-  });
+  }
   write_last();
   for (const Record& record : written) await_chunk(record);
   reader.finish();

@@ -70,7 +70,7 @@ void prefetch(Queue& queue, const void* pointer, std::size_t bytes, const Ties& 
                                moves ? driver.prefetch(pointer, bytes, sync) : driver.marker(sync);
                              },
                              {ActivityKind::prefetch, "prefetch", bytes}};
-  queue.submit_reaching(command, {block.get()}, ties);
+  queue.submit_reaching(command, *block, ties);
 }
 
 }  // namespace capstan::core

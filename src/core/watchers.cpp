@@ -47,7 +47,7 @@ void serve(const Watch& watch) {
     const Errand::Pause in_user_code;
     watch.watcher(failure);
   } catch (const std::exception& error) {
-    log().error("a completion callback threw: {:?}", error.what());
+    log().error("a completion callback threw: {:?}", message_of(error));
   } catch (...) {
     log().error("a completion callback threw");
   }

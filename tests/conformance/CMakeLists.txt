@@ -45,6 +45,8 @@ add_conformance_run(conformance.stuck_pointers DRIVERS coarse
   FILTER Launches.*)
 add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_SPIRV=0
   FILTER *Spirv*:Cache.*:Devices.*:Launches.*:Programs.*:Sources.*)
+add_conformance_run(conformance.slow_transfers DRIVERS coarse
+  ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies FILTER LargeTransfers.*)
 set(two_device_filter *Devices.*:Peer*-*Staging*)
 add_conformance_run(conformance.two_devices DRIVERS pocl
   ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER ${two_device_filter})
@@ -70,5 +72,5 @@ add_conformance_run(conformance.host_held DRIVERS level-zero ENVIRONMENT ${quirk
 # That checker is not thread-safe, so it gets cases that stay on one thread.
 add_conformance_run(conformance.lifetime_checker DRIVERS level-zero
   ENVIRONMENT CAPSTAN_SIM_LOADER=conda-forge ZE_ENABLE_HANDLE_LIFETIME=1
-  FILTER DriverUse.BackToBack*:DriverUse.AWarm*:DriverUse.ARegion*:Spirv.Specialization*)
+  FILTER DriverUse.BackToBack*:DriverUse.AWarm*:Spirv.Specialization*)
 add_conformance_run(conformance.no_offset DRIVERS level-zero ENVIRONMENT CAPSTAN_SIM_GLOBAL_OFFSET=0 FILTER Launches.*)

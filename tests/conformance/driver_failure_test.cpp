@@ -151,18 +151,16 @@ TEST_F(OpenclFailures, AFailedLaunchThatOtherCommandsFollowIsReportedByItsEventA
 }
 
 TEST_F(OpenclFailures, ACommandThatTheDriverRefusesMidwayFailsTheNextWaitAndReturnsItsMemory) {
-  constexpr std::size_t rows = 400;
-  constexpr std::size_t copied_rows = 200;
-  constexpr Pitch pitch{2 * sizeof(Word)};
-  const auto source = make_words(MemoryKind::device, 42, 2 * rows);
-  const auto target = make_words(MemoryKind::shared, 0, 2 * rows);
+  // OpenCL takes no such slice pitch, so each slice is a call.
+  constexpr Pitch pitch{2 * sizeof(Word), 9 * sizeof(Word)};
+  const auto source = make_words(MemoryKind::device, 42);
+  const auto target = make_words(MemoryKind::shared, 0);
   Event failed;
-  simulator->fail_call("clEnqueueSVMMemcpy", copied_rows + 1, names().out_of_resources);
-  queue.copy_region(target.data(), pitch, source.data(), pitch, {sizeof(Word), rows}, {.signal = &failed});
-  EXPECT_ERROR_SAYING(Errc::driver_error, "clEnqueueSVMMemcpy", queue.finish());
+  simulator->fail_call(names().copy_region, 3, names().out_of_resources);
+  queue.copy_region(target.data(), pitch, source.data(), pitch, {sizeof(Word), 4, 4}, {.signal = &failed});
+  EXPECT_ERROR_SAYING(Errc::driver_error, names().copy_region, queue.finish());
   EXPECT_ERROR(Errc::driver_error, failed.wait());
-  for (std::size_t row = 0; row < rows; ++row)
-    ASSERT_EQ(target[2 * row], row < copied_rows ? 42U : 0U) << row;
+  EXPECT_EQ(std::ranges::count(target, 42U), 2 * 4);
   EXPECT_TRUE(is_usable(queue));
 }
 

@@ -104,26 +104,6 @@ TEST_F(DriverUse, ADriverWithInOrderListsGetsNoBarriersBetweenCommands) {
   EXPECT_TRUE(all_are(words, 10));
 }
 
-TEST_F(DriverUse, ARegionIsOneCopyOnLevelZero) {
-  if (!simulates(sim::Api::level_zero)) GTEST_SKIP() << needs_level_zero;
-  const auto from = make_words(MemoryKind::device, 42);
-  const auto to = make_words(MemoryKind::shared, 0);
-  const auto copies = [&] { return simulator->calls(names().copy) + simulator->calls(names().copy_region); };
-  const std::uint64_t before = copies();
-  queue.copy_region(to.data(), {8, 64}, from.data(), {16, 64}, {sizeof(Word), 4, 4});
-  queue.finish();
-  EXPECT_EQ(copies() - before, 1U);
-  EXPECT_EQ(std::ranges::count(to, 42U), 16);
-
-  // Intel's driver would pin too little of ordinary memory that has gaps.
-  std::vector<Word> ordinary(length);
-  const std::uint64_t regions = simulator->calls(names().copy_region);
-  queue.copy_region(ordinary.data(), {8}, from.data(), {}, {sizeof(Word), 4});
-  queue.finish();
-  EXPECT_EQ(simulator->calls(names().copy_region), regions);
-  EXPECT_EQ(std::ranges::count(ordinary, 42U), 4);
-}
-
 TEST_F(DriverUse, SharedMemoryStaysOnTheHostWhereBothCannotUseItAtOnce) {
   if (!simulates(sim::Api::level_zero)) GTEST_SKIP() << needs_level_zero;
   const std::uint64_t before = simulator->calls("zeMemAllocShared");

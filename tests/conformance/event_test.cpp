@@ -243,5 +243,16 @@ TEST_F(Events, OneThatIsDroppedStillOrdersTheQueueThatWaitsForIt) {
   }
 }
 
+TEST_F(Events, HasEndedReportsNoFailure) {
+  Hold hold{queue};
+  Event event;
+  EXPECT_TRUE(event.has_ended());
+  queue.callback([] { throw std::runtime_error{"on purpose"}; }, {.signal = &event});
+  EXPECT_FALSE(event.has_ended());
+  hold.release();
+  poll_until([&] { return event.has_ended(); });
+  EXPECT_ERROR(Errc::callback_failed, queue.finish());
+}
+
 }  // namespace
 }  // namespace capstan::conformance

@@ -2,6 +2,8 @@
 
 #include "interop_case.hpp"
 
+#include <tuple>
+
 namespace capstan::interop {
 namespace {
 
@@ -56,6 +58,22 @@ TEST_F(Interop, EveryWaitCoversWorkOnAnExportedOrImportedHandle) {
     driver.open(gate);
     shared.finish();
     EXPECT_TRUE(borrow_event(filled).query());
+  }
+}
+
+TEST_F(Interop, NativeWorkComesAfterAWaitThatWasMadeBeforeOrAfterTheExport) {
+  const std::span words = device_words(0);
+  for (const bool is_exported_first : {false, true}) {
+    const Queue shared{bench.device};
+    if (is_exported_first) std::ignore = driver.native(shared);
+    Raw gate = driver.make_gate();
+    driver.fill_with_event(driver.native(queue), words, 1, gate);
+    shared.wait(queue.record());
+    const Event filled = borrow_event(driver.fill_with_event(driver.native(shared), words, 2, nullptr));
+    EXPECT_FALSE(filled.wait_for(std::chrono::milliseconds{5}));
+    driver.open(gate);
+    shared.finish();
+    EXPECT_TRUE(all_are(bench.read(words), 2));
   }
 }
 

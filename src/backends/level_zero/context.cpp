@@ -30,6 +30,10 @@ std::unique_ptr<backend::Memory> Context::allocate(backend::Device& device, std:
   return std::make_unique<Memory>(handle_.get(), static_cast<Device&>(device).handle(), bytes, kind);
 }
 
+std::unique_ptr<backend::Memory> Context::allocate_pinned(backend::Device& device, std::size_t bytes) {
+  return allocate(device, bytes, MemoryKind::host);
+}
+
 std::unique_ptr<backend::Program> Context::build(backend::Device& device, const Code& code) {
   return std::make_unique<Program>(handle_.get(), static_cast<Device&>(device), code);
 }

@@ -206,6 +206,7 @@ Description describe(const Driver& driver, ze_device_handle_t device) {
   info.quirks.host_held_callbacks = info.properties.name.starts_with("Intel");
   info.quirks.shared_in_host_memory = !info.capabilities.shared_memory.concurrent_access;
   info.platform = driver.handle;
+  info.copies_host_gaps = false;  // Intel's driver pins as many bytes as are copied, whatever the pitch.
   info.max_fill_pattern = std::bit_floor(std::max<std::size_t>(group.properties.maxMemoryFillPatternSize, 1));
   info.compiler_identity = fmt::format(
       "{}\n{}\n{:x}:{:x}\n{}\n{:02x}\n{:02x}\n{}", info.properties.platform, info.properties.name,

@@ -107,8 +107,10 @@ void Program::make(ze_context_handle_t context, const ze_module_desc_t& descript
   const bool is_refusal = error.code() == Errc::build_failed || error.code() == Errc::invalid_program ||
                           error.code() == Errc::invalid_argument;
   if (!is_refusal) throw Error{error};
-  throw Error{description.format == ZE_MODULE_FORMAT_NATIVE ? Errc::invalid_program : Errc::build_failed,
-              fmt::format("{} (flags {:?}):\n{}", error.what(), description.pBuildFlags, log_), result};
+  throw Error{
+      description.format == ZE_MODULE_FORMAT_NATIVE ? Errc::invalid_program : Errc::build_failed,
+      fmt::format("{} (flags {:?}):\n{}", error.what(), std::string_view{description.pBuildFlags}, log_),
+      result};
 }
 
 /// A module that calls a function which it does not define is made all the same, and fails only later.

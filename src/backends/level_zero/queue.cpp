@@ -1,6 +1,6 @@
 #include "backends/level_zero/queue.hpp"
 
-#include "backends/copy_by_rows.hpp"
+#include "backends/copy_in_parts.hpp"
 #include "backends/level_zero/kernel.hpp"
 
 #include <algorithm>
@@ -149,11 +149,15 @@ void Queue::copy(void* destination, const void* source, std::size_t bytes, const
 }
 
 void Queue::copy_region(const RegionCopy& region, const Sync& sync) {
-  // Intel's driver pins as many bytes of ordinary memory as are copied, whatever the pitch.
-  if (region.skips_ordinary_memory || !fits_region_copy(region, region.destination_pitch) ||
-      !fits_region_copy(region, region.source_pitch)) {
-    return copy_by_rows(*this, region, sync);
-  }
+  const auto fits = [](const RegionCopy& part) {
+    return fits_region_copy(part, part.destination_pitch) && fits_region_copy(part, part.source_pitch);
+  };
+  copy_in_parts(region, sync, fits,
+                [this](const RegionCopy& part, const Sync& share) { copy_box(part, share); });
+}
+
+void Queue::copy_box(const RegionCopy& region, const Sync& sync) {
+  if (region.is_row()) return copy(region.destination, region.source, region.width, sync);
   const auto narrow = [](std::size_t value) { return static_cast<std::uint32_t>(value); };
   // A rectangle has a depth of 0, and no slice pitch.
   const auto if_box = [&](std::size_t value) { return region.slices > 1 ? narrow(value) : 0; };

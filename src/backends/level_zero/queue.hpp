@@ -49,6 +49,7 @@ class Queue final : public backend::Queue {
   template <class Function, class... Arguments>
   void append(const Entry<Function>& entry, const Sync& sync, Arguments... arguments);
 
+  void copy_box(const RegionCopy& region, const Sync& sync);
   void part_from_earlier();
   std::shared_ptr<Event> hold_events(const Sync& sync);
   [[nodiscard]] bool drain() noexcept;

@@ -111,7 +111,9 @@ struct Entry {
   X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) X(clSetProgramSpecializationConstant) \
   X(clSetUserEventStatus) X(clWaitForEvents) X(clEnqueueBarrierWithWaitList) X(clGetCommandQueueInfo) \
   X(clGetContextInfo) X(clRetainCommandQueue) X(clRetainProgram) X(clCompileProgram) X(clLinkProgram) \
-  X(clGetKernelSubGroupInfo)
+  X(clGetKernelSubGroupInfo) X(clCreateBuffer) X(clReleaseMemObject) X(clEnqueueMapBuffer) \
+  X(clEnqueueUnmapMemObject) X(clFinish) X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) \
+  X(clEnqueueReadBufferRect) X(clEnqueueWriteBufferRect) X(clEnqueueCopyBufferRect)
 
 #define CAPSTAN_OPENCL_USM_FUNCTIONS(X) \
   X(clDeviceMemAllocINTEL) X(clHostMemAllocINTEL) X(clSharedMemAllocINTEL) X(clMemFreeINTEL) \

@@ -1,6 +1,7 @@
 #include "backends/opencl/context.hpp"
 
 #include "backends/opencl/event.hpp"
+#include "backends/opencl/pinned_memory.hpp"
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
 
@@ -33,6 +34,12 @@ EventPtr Context::create_gate() {
 std::unique_ptr<backend::Memory> Context::allocate(backend::Device& device, std::size_t bytes,
                                                    MemoryKind kind) {
   return std::make_unique<Memory>(handle(), static_cast<Device&>(device), bytes, kind);
+}
+
+std::unique_ptr<backend::Memory> Context::allocate_pinned(backend::Device& device, std::size_t bytes) {
+  const auto& ours = static_cast<Device&>(device);
+  if (ours.usm() != nullptr) return allocate(device, bytes, MemoryKind::host);
+  return std::make_unique<PinnedMemory>(handle(), ours.id(), bytes);
 }
 
 std::unique_ptr<backend::Program> Context::build(backend::Device& device, const Code& code) {

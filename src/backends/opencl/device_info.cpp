@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <iterator>
 #include <sstream>
+#include <thread>
 
 namespace capstan::backend::opencl {
 namespace {
@@ -141,9 +142,17 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   info.quirks.shared_in_host_memory = info.capabilities.memory_model == MemoryModel::usm &&
                                       info.properties.type == DeviceType::gpu &&
                                       !info.capabilities.shared_memory.concurrent_access;
-  info.quirks.stuck_pointer_arguments = info.properties.platform == "NVIDIA CUDA";
+  const bool is_nvidia = info.properties.platform == "NVIDIA CUDA";
+  const bool is_cpu = info.properties.type == DeviceType::cpu;
+  info.quirks.slow_fills = is_nvidia || (is_cpu && info.properties.platform.starts_with("Intel"));
+  // One thread of ours is no faster than the driver.
+  info.quirks.slow_pageable_copies = is_nvidia && std::thread::hardware_concurrency() >= 4;
+  info.quirks.stuck_pointer_arguments = is_nvidia;
   info.platform = platform;
   info.max_fill_pattern = largest_builtin_type;
+  info.best_fill_pattern =
+      is_cpu ? largest_builtin_type : sizeof(cl_int4);  // Drivers store a pattern at a time.
+  info.copies_host_gaps = true;
   info.compiler_identity = fmt::format(
       "{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", info.properties.platform, text(platform, CL_PLATFORM_VERSION),
       info.properties.vendor, info.properties.name, text(device, CL_DEVICE_VERSION),

@@ -22,6 +22,7 @@ struct Release {
 template <class Handle, auto release>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release<release>>;
 
+using OwnedBuffer = Owned<cl_mem, &Api::clReleaseMemObject>;
 using OwnedContext = Owned<cl_context, &Api::clReleaseContext>;
 using OwnedDevice = Owned<cl_device_id, &Api::clReleaseDevice>;
 using OwnedEvent = Owned<cl_event, &Api::clReleaseEvent>;

@@ -166,7 +166,7 @@ std::unique_ptr<backend::Memory> Importer::memory(backend::Device& device, void*
                                                   MemoryKind kind) {
   const auto& ours = static_cast<const Device&>(device);
   if (const UsmApi* usm = ours.usm()) check_usm(*usm, context_.handle(), ours, base, bytes, kind);
-  return std::make_unique<Memory>(context_.handle(), ours, base);
+  return std::make_unique<Memory>(context_.handle(), ours, base, bytes);
 }
 
 }  // namespace capstan::backend::opencl

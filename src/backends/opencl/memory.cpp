@@ -44,12 +44,22 @@ Memory::Memory(cl_context context, const Device& device, std::size_t bytes, Memo
     : context_{context},
       usm_{device.usm()},
       base_{usm_ != nullptr ? allocate_usm(context, device, bytes, kind)
-                            : allocate_svm(context, device, bytes, kind)} {
+                            : allocate_svm(context, device, bytes, kind)},
+      bytes_{bytes} {
   if (base_ == nullptr)
     throw Error{Errc::out_of_memory, fmt::format("the driver has no room for {} bytes", bytes)};
 }
 
+cl_mem Memory::buffer(bool is_second) {
+  const std::lock_guard lock{buffers_mutex_};
+  OwnedBuffer& made = buffers_[is_second ? 1 : 0];
+  if (made == nullptr)
+    made.reset(api.clCreateBuffer.create(context_, cl_mem_flags{CL_MEM_USE_HOST_PTR}, bytes_, base_));
+  return made.get();
+}
+
 Memory::~Memory() {
+  buffers_ = {};
   if (is_borrowed_ || exiting.load(std::memory_order_relaxed)) return;
   if (usm_ != nullptr) {
     usm_->clMemFreeINTEL.function(context_, base_);

@@ -3,6 +3,9 @@
 #include "backends/opencl/device.hpp"
 #include "backends/seam.hpp"
 
+#include <array>
+#include <mutex>
+
 namespace capstan::backend::opencl {
 
 /// A USM or SVM allocation, as the device's memory model has it.
@@ -11,8 +14,8 @@ class Memory final : public backend::Memory {
   Memory(cl_context context, const Device& device, std::size_t bytes, MemoryKind kind);
 
   /// Borrows an allocation.
-  Memory(cl_context context, const Device& device, void* base) noexcept
-      : context_{context}, usm_{device.usm()}, base_{base}, is_borrowed_{true} {}
+  Memory(cl_context context, const Device& device, void* base, std::size_t bytes) noexcept
+      : context_{context}, usm_{device.usm()}, base_{base}, bytes_{bytes}, is_borrowed_{true} {}
 
   ~Memory() override;
 
@@ -22,11 +25,18 @@ class Memory final : public backend::Memory {
   /// OpenCL memory belongs to the whole context.
   void lend_to(backend::Device& /*peer*/) override {}
 
+  /// A buffer that is the same bytes, made at the first call. A copy within one buffer must keep a pitch, so
+  /// the source of one within the allocation gets a second.
+  [[nodiscard]] cl_mem buffer(bool is_second = false);
+
  private:
   cl_context context_;
   const UsmApi* usm_;
   void* base_;
+  std::size_t bytes_;
   bool is_borrowed_ = false;
+  std::mutex buffers_mutex_;
+  std::array<OwnedBuffer, 2> buffers_;
 };
 
 }  // namespace capstan::backend::opencl

@@ -1,9 +1,13 @@
 #include "backends/opencl/queue.hpp"
 
-#include "backends/copy_by_rows.hpp"
+#include "backends/copy_in_parts.hpp"
 #include "backends/opencl/event.hpp"
 #include "backends/opencl/kernel.hpp"
 #include "backends/opencl/loss.hpp"
+#include "backends/opencl/memory.hpp"
+
+#include <array>
+#include <limits>
 
 namespace capstan::backend::opencl {
 namespace {
@@ -25,6 +29,29 @@ OwnedQueue create_queue(cl_context context, const Device& device, const QueueOpt
 const std::size_t* values_or_null(const Range& range) {
   return range.dimensions() != 0 ? range.begin() : nullptr;
 }
+
+/// Whether one rectangular copy takes a side. Drivers keep pitches in 32 bits.
+bool fits_rectangle(const RegionCopy& region, Pitch pitch) {
+  constexpr std::size_t most = std::numeric_limits<std::int32_t>::max();
+  if (pitch.row > most / region.rows) return false;
+  return region.slices == 1 ||
+         (pitch.slice >= pitch.row * region.rows && pitch.slice % pitch.row == 0 && pitch.slice <= most);
+}
+
+/// One side of a copy, as a place in a buffer, or with none as the host's.
+struct Side {
+  Side(const RegionCopy& region, backend::Memory* memory, const std::byte* address, Pitch given,
+       bool is_second)
+      : pitch{given.row, region.slices > 1 ? given.slice : 0} {
+    if (memory == nullptr) return;
+    buffer = static_cast<Memory*>(memory)->buffer(is_second);
+    origin[0] = static_cast<std::size_t>(address - static_cast<const std::byte*>(memory->native()));
+  }
+
+  Pitch pitch;
+  cl_mem buffer = nullptr;
+  std::array<std::size_t, 3> origin{};
+};
 
 }  // namespace
 
@@ -65,8 +92,52 @@ void Queue::copy(void* destination, const void* source, std::size_t bytes, const
           destination, source, bytes);
 }
 
-// Neither SVM nor USM has a rectangular copy.
-void Queue::copy_region(const RegionCopy& region, const Sync& sync) { copy_by_rows(*this, region, sync); }
+// Neither SVM nor USM has a rectangular copy, so it goes through buffers over the allocations. The USM
+// extension does not promise that those are the same bytes, which on a CPU they are.
+void Queue::copy_region(const RegionCopy& region, const Sync& sync) {
+  const auto has_buffer = [](backend::Memory* side) {
+    return side == nullptr || dynamic_cast<Memory*>(side) != nullptr;
+  };
+  const bool uses_buffers = (device_.usm() == nullptr || device_.info().properties.type == DeviceType::cpu) &&
+                            has_buffer(region.destination_memory) && has_buffer(region.source_memory);
+  const auto fits = [&](const RegionCopy& part) {
+    return uses_buffers && fits_rectangle(part, part.destination_pitch) &&
+           fits_rectangle(part, part.source_pitch);
+  };
+  copy_in_parts(
+      region, sync, [&](const RegionCopy& part) { return part.is_row() || fits(part); },
+      [&](const RegionCopy& part, const Sync& share) {
+        const bool has_host_side = part.destination_memory == nullptr || part.source_memory == nullptr;
+        uses_buffers && (has_host_side || !part.is_row())
+            ? copy_buffers(part, share)
+            : copy(part.destination, part.source, part.width, share);
+      });
+}
+
+// Unlike an SVM copy, these take a mapped address for the host's bytes.
+void Queue::copy_buffers(const RegionCopy& region, const Sync& sync) {
+  const Side to{region, region.destination_memory, region.destination, region.destination_pitch, false};
+  const Side from{region, region.source_memory, region.source, region.source_pitch,
+                  region.source_memory == region.destination_memory};
+  const std::array extent{region.width, region.rows, region.slices};
+  if (from.buffer == nullptr && region.is_row()) {
+    enqueue(api.clEnqueueWriteBuffer, sync, to.buffer, non_blocking, to.origin[0], region.width,
+            region.source);
+  } else if (to.buffer == nullptr && region.is_row()) {
+    enqueue(api.clEnqueueReadBuffer, sync, from.buffer, non_blocking, from.origin[0], region.width,
+            region.destination);
+  } else if (from.buffer == nullptr) {
+    enqueue(api.clEnqueueWriteBufferRect, sync, to.buffer, non_blocking, to.origin.data(), from.origin.data(),
+            extent.data(), to.pitch.row, to.pitch.slice, from.pitch.row, from.pitch.slice, region.source);
+  } else if (to.buffer == nullptr) {
+    enqueue(api.clEnqueueReadBufferRect, sync, from.buffer, non_blocking, from.origin.data(),
+            to.origin.data(), extent.data(), from.pitch.row, from.pitch.slice, to.pitch.row, to.pitch.slice,
+            region.destination);
+  } else {
+    enqueue(api.clEnqueueCopyBufferRect, sync, from.buffer, to.buffer, from.origin.data(), to.origin.data(),
+            extent.data(), from.pitch.row, from.pitch.slice, to.pitch.row, to.pitch.slice);
+  }
+}
 
 void Queue::fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes, const Sync& sync) {
   const UsmApi* usm = device_.usm();

@@ -32,6 +32,7 @@ class Queue final : public backend::Queue {
   /// Calls a `clEnqueue...` function: the queue, then `arguments`, then the events of `sync`.
   template <class Function, class... Arguments>
   void enqueue(const Entry<Function>& entry, const Sync& sync, Arguments... arguments);
+  void copy_buffers(const RegionCopy& region, const Sync& sync);
 
   const Device& device_;
   SharedQueue handle_;

@@ -38,6 +38,8 @@ EventTimes times_of(const core::Record& record) {
   const auto& [start, end] = (record.stamp != nullptr ? record.stamp : record.completion)->events();
   EventTimes times = end->times();
   if (start != nullptr) times.start = start->times().start;
+  if (record.start_stamp != nullptr && record.start_stamp->reach(backend::forever))
+    times.start = record.start_stamp->events().end->times().end;
   return times;
 }
 
@@ -69,7 +71,7 @@ struct Canceller {
         slot->resolve(Error{Errc::cancelled, "a user event was dropped before it was signalled"});
       }
     } catch (const std::exception& error) {
-      core::log().error("cancelling a user event: {:?}", error.what());
+      core::log().error("cancelling a user event: {:?}", core::message_of(error));
     }
   }
 };
@@ -88,6 +90,12 @@ bool Event::wait_for(nanoseconds timeout) const {
 
 bool Event::query() const {
   return named("Event::query", [&] { return unwrap(*this)->get().observe(backend::at_once); });
+}
+
+bool Event::has_ended() const {
+  const core::CompletionPtr completion = unwrap(*this)->get().completion;
+  return named("Event::has_ended",
+               [&] { return completion == nullptr || completion->reach(backend::at_once); });
 }
 
 void Event::on_complete(std::function<void(const std::optional<Error>&)> function) const {

@@ -42,7 +42,7 @@ void detail::deallocate_quietly(void* pointer) noexcept {
   try {
     deallocate(pointer);
   } catch (const std::exception& error) {
-    core::log().error("an Allocation could not free its memory: {:?}", error.what());
+    core::log().error("an Allocation could not free its memory: {:?}", core::message_of(error));
   }
 }
 

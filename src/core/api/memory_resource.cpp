@@ -42,7 +42,7 @@ void MemoryResource::do_deallocate(void* pointer, std::size_t /*bytes*/, std::si
   try {
     pool_.free(pointer);
   } catch (const std::exception& error) {
-    core::log().error("a MemoryResource could not free memory: {:?}", error.what());
+    core::log().error("a MemoryResource could not free memory: {:?}", core::message_of(error));
   }
 }
 

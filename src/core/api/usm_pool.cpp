@@ -70,7 +70,7 @@ void detail::free_quietly(const USMPool& pool, void* pointer, const Queue& queue
   try {
     pool.free(pointer, queue);
   } catch (const std::exception& error) {
-    core::log().error("a Temporary could not free its memory: {:?}", error.what());
+    core::log().error("a Temporary could not free its memory: {:?}", core::message_of(error));
   }
 }
 

@@ -41,13 +41,13 @@ Track::Track(Device& owner, bool has_times, bool is_capstans)
 void trace_command(const std::shared_ptr<Track>& track, TrackEntry entry) noexcept try {
   Tracer::get().add(track, std::move(entry));
 } catch (const std::exception& error) {
-  log().error("tracing a command failed: {:?}", error.what());
+  log().error("tracing a command failed: {:?}", message_of(error));
 }
 
 void trace_finished(const Activity& activity, std::string name) noexcept try {
   Tracer::get().add(activity, std::move(name));
 } catch (const std::exception& error) {
-  log().error("tracing failed: {:?}", error.what());
+  log().error("tracing failed: {:?}", message_of(error));
 }
 
 void trace_failed(const Label& label, const Track& track) noexcept {

@@ -91,7 +91,7 @@ void Tracer::assist(Track& track) noexcept try {
   if (shares != 0 && shares != most_shares) track.is_assisted = true;
   take_inbox(track);  // By the next time, these are likely to be over.
 } catch (const std::exception& error) {
-  log().error("tracing failed: {:?}", error.what());
+  log().error("tracing failed: {:?}", message_of(error));
 }
 
 void Tracer::take_inbox(Track& track) {
@@ -160,7 +160,7 @@ void Tracer::collect() noexcept {
       const Errand errand;
       collect_round(is_flush);
     } catch (const std::exception& error) {
-      log().error("tracing failed: {:?}", error.what());
+      log().error("tracing failed: {:?}", message_of(error));
     }
     const Lock lock{mutex_};
     ++rounds_ended_;
@@ -227,7 +227,7 @@ void Tracer::deliver(const std::vector<SubscriberPtr>& subscribers) {
       const Errand::Pause in_user_code;
       (*subscriber)(batch_);
     } catch (const std::exception& error) {
-      log().error("a subscriber threw: {:?}", error.what());
+      log().error("a subscriber threw: {:?}", message_of(error));
     } catch (...) {
       log().error("a subscriber threw");
     }

@@ -20,7 +20,7 @@ inline const DriverCalls& calls_of(const sim::Control& simulator) {
   static constexpr DriverCalls opencl{.launch = "clEnqueueNDRangeKernel",
                                       .set_pointer = "clSetKernelArgSVMPointer",
                                       .copy = "clEnqueueSVMMemcpy",
-                                      .copy_region = "clEnqueueSVMMemcpy",
+                                      .copy_region = "clEnqueueCopyBufferRect",
                                       .fill = "clEnqueueSVMMemFill",
                                       .allocate_on_device = "clSVMAlloc",
                                       .open_gate = "clSetUserEventStatus",

@@ -2,6 +2,7 @@
 
 #include "drivers/coarse/entry.hpp"
 
+#include <array>
 #include <cstring>
 #include <limits>
 #include <set>
@@ -168,6 +169,15 @@ void transfer_rectangle(cl_command_queue handle, cl_mem buffer_handle, cl_bool b
           {wait_count, wait_list, event_out}, std::move(work), blocking);
 }
 
+template <class Host>
+void transfer_row(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std::size_t offset,
+                  std::size_t size, Host* host, cl_uint wait_count, const cl_event* wait_list,
+                  cl_event* event_out) {
+  using Triple = std::array<std::size_t, 3>;
+  transfer_rectangle(queue, buffer, blocking, Triple{offset, 0, 0}.data(), Triple{}.data(),
+                     Triple{size, 1, 1}.data(), 0, 0, 0, 0, host, wait_count, wait_list, event_out);
+}
+
 void* map_buffer(cl_command_queue handle, cl_mem buffer_handle, cl_bool blocking, cl_map_flags flags,
                  std::size_t offset, std::size_t size, cl_uint wait_count, const cl_event* wait_list,
                  cl_event* event_out) {
@@ -201,6 +211,8 @@ void add_buffer_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_ENTRY(table, clEnqueueCopyBufferRect, copy_rectangle);
   CAPSTAN_SIM_ENTRY(table, clEnqueueReadBufferRect, transfer_rectangle<void>);
   CAPSTAN_SIM_ENTRY(table, clEnqueueWriteBufferRect, transfer_rectangle<const void>);
+  CAPSTAN_SIM_ENTRY(table, clEnqueueReadBuffer, transfer_row<void>);
+  CAPSTAN_SIM_ENTRY(table, clEnqueueWriteBuffer, transfer_row<const void>);
   CAPSTAN_SIM_ENTRY(table, clEnqueueMapBuffer, map_buffer);
   CAPSTAN_SIM_ENTRY(table, clEnqueueUnmapMemObject, unmap_buffer);
 }

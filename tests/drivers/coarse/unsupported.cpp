@@ -66,13 +66,11 @@ void add_unsupported_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_REFUSE(clEnqueueMarker);
   CAPSTAN_SIM_REFUSE(clEnqueueMigrateMemObjects);
   CAPSTAN_SIM_REFUSE(clEnqueueNativeKernel);
-  CAPSTAN_SIM_REFUSE(clEnqueueReadBuffer);
   CAPSTAN_SIM_REFUSE(clEnqueueReadImage);
   CAPSTAN_SIM_REFUSE(clEnqueueReleaseEGLObjectsKHR);
   CAPSTAN_SIM_REFUSE(clEnqueueReleaseGLObjects);
   CAPSTAN_SIM_REFUSE(clEnqueueTask);
   CAPSTAN_SIM_REFUSE(clEnqueueWaitForEvents);
-  CAPSTAN_SIM_REFUSE(clEnqueueWriteBuffer);
   CAPSTAN_SIM_REFUSE(clEnqueueWriteImage);
   CAPSTAN_SIM_REFUSE(clGetDeviceAndHostTimer);
   CAPSTAN_SIM_REFUSE(clGetGLContextInfoKHR);

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "backends/seam.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace capstan::core {
+
+class Device;
+class FillKernels;
+
+/// The driver calls that repeat a pattern over a range.
+///
+/// The driver's fill takes a pattern whose size is a power of two that divides the address. The aligned
+/// middle of a large range gets the pattern at the width that the driver is fastest with, or Capstan's kernel
+/// where that is faster still. For any other pattern, some repeats are copied from the host, and the filled
+/// part is doubled until it is all.
+class Filler {
+ public:
+  /// It may build a kernel, so no lock is held.
+  Filler(Device& device, void* destination, std::span<const std::byte> pattern, std::size_t bytes);
+
+  [[nodiscard]] bool is_single() const noexcept { return seed_ == nullptr && middle_ == bytes_; }
+
+  /// What the driver reads until the command is complete, if anything.
+  [[nodiscard]] std::shared_ptr<void> seed() const noexcept { return seed_; }
+
+  void issue(backend::Queue& driver, const backend::Sync& sync) const;
+
+ private:
+  void choose_middle(Device& device);
+  void issue_copies(backend::Queue& driver, const backend::Sync& sync) const;
+
+  std::byte* destination_;
+  std::size_t bytes_;
+  std::size_t head_ = 0;  ///< The bytes before the middle.
+  std::size_t middle_ = bytes_;
+  std::size_t period_ = 0;          ///< The size of the pattern for the ends, which `pattern_` starts with.
+  std::vector<std::byte> pattern_;  ///< For the middle.
+  FillKernels* kernels_ = nullptr;  ///< Set if they fill the middle.
+  std::shared_ptr<std::vector<std::byte>> seed_;
+};
+
+}  // namespace capstan::core
