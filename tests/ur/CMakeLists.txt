@@ -17,7 +17,7 @@ target_compile_definitions(capstan_ur_tests PRIVATE UR_API_HEADER="${CAPSTAN_UR_
 # The embedded kernels need Capstan's headers, and only the adapter needs the library.
 target_include_directories(capstan_ur_tests PRIVATE
   ${CMAKE_CURRENT_SOURCE_DIR} $<TARGET_PROPERTY:Capstan::capstan,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(capstan_ur_tests PRIVATE ${CAPSTAN_UR_LOADER} GTest::gtest Threads::Threads)
+target_link_libraries(capstan_ur_tests PRIVATE ${CAPSTAN_UR_LOADER} OpenCL::OpenCL GTest::gtest Threads::Threads)
 add_dependencies(capstan_ur_tests ur_adapter_capstan)
 if(CAPSTAN_SANITIZE)
   # The loader's folder holds another compiler's sanitizers.

@@ -1,6 +1,9 @@
 #include "basic.cl.hpp"
 #include "support/contract.hpp"
 
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
 namespace capstan::ur_test {
 namespace {
 
@@ -72,6 +75,47 @@ TEST_F(NativeHandles, OfAQueueTellItsDeviceOrAskForIt) {
   if (result == UR_RESULT_ERROR_INVALID_NULL_HANDLE) return;
   ok(result);
   EXPECT_EQ(info<ur_device_handle_t>(urQueueGetInfo, imported, UR_QUEUE_INFO_DEVICE), devices.back());
+}
+
+TEST_F(NativeHandles, OfAUserEventHoldUpOnlyWhatDependsOnIt) {
+  if (is_level_zero()) GTEST_SKIP() << "needs OpenCL's user events";
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+  cl_event gate =
+      clCreateUserEvent(reinterpret_cast<cl_context>(native(urContextGetNativeHandle, context)), nullptr);
+  Event imported;
+  ok(urEventCreateWithNativeHandle(reinterpret_cast<ur_native_handle_t>(gate), context, nullptr,
+                                   imported.out()));
+  const Queue unordered = make_queue(UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const Usm held = upload(Words(count, 1));
+  const Usm other = upload(Words(count, 1));
+  const Event behind = launch(unordered, make_step(held.get(), 1), count, imported);
+  auto* const exported = reinterpret_cast<cl_event>(native(urEventGetNativeHandle, behind));
+  // NOLINTEND(performance-no-int-to-ptr)
+  const Event independent = launch(unordered, make_step(other.get(), 2));
+  ur_event_handle_t free_to_run = independent;
+  ok(urEventWait(1, &free_to_run));
+  EXPECT_EQ(status(behind), UR_EVENT_STATUS_SUBMITTED);
+
+  EXPECT_EQ(clSetUserEventStatus(gate, CL_COMPLETE), CL_SUCCESS);
+  EXPECT_EQ(clWaitForEvents(1, &exported), CL_SUCCESS);
+  EXPECT_EQ(read(held.get()), Words(count, 4));
+  EXPECT_EQ(read(other.get()), Words(count, 5));
+  clReleaseEvent(gate);
+}
+
+TEST_F(NativeHandles, OfABorrowedQueueAreLeftAloneOnceItIsReleasedThoughItsEventLives) {
+  const Usm values = upload(Words(count, 1));
+  Event done;
+  {
+    const Queue owner = make_queue();
+    Queue imported;
+    ok(urQueueCreateWithNativeHandle(native(urQueueGetNativeHandle, owner, nullptr), context, device, nullptr,
+                                     imported.out()));
+    done = launch(imported, make_step(values.get(), 1));
+  }
+  ur_event_handle_t handle = done;
+  ok(urEventWait(1, &handle));
+  EXPECT_EQ(read(values.get()), Words(count, 4));
 }
 
 TEST_F(NativeHandles, OfAPendingEventOrderLaterWork) {

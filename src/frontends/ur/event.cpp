@@ -110,6 +110,17 @@ bool Event::observe(const Look& look) {
   }
 }
 
+Queue* Event::queue() {
+  if (command_) return queue_.get();
+  const std::lock_guard lock{mutex_};
+  if (queue_.get() != nullptr) return queue_.get();
+  if (const Result<capstan::Queue> lane = handle_.queue()) {
+    const ur_queue_flags_t flags = lane->is_profiling() ? UR_QUEUE_FLAG_PROFILING_ENABLE : 0;
+    queue_ = make<Queue>(*context_, context_->device_at(*context_->find(lane->device())), *lane, flags);
+  }
+  return queue_.get();
+}
+
 ur_event_status_t Event::status() {
   if (const ur_event_status_t known = known_status(); known != UR_EVENT_STATUS_SUBMITTED) return known;
   try {

@@ -5,6 +5,8 @@
 #include <capstan/event.hpp>
 
 #include <atomic>
+#include <memory>
+#include <mutex>
 #include <optional>
 
 namespace capstan::ur {
@@ -23,12 +25,13 @@ class Event : public ur_event_handle_t_ {
   Event(Queue& queue, capstan::Event handle, Submitted command) noexcept
       : queue_{queue}, handle_{std::move(handle)}, command_{std::move(command)} {}
 
-  /// An imported one. `queue` is empty if it has none, or if the driver does not tell.
-  Event(Context& context, Ref<Queue> queue, capstan::Event handle) noexcept
-      : context_{context}, queue_{std::move(queue)}, handle_{std::move(handle)} {}
+  /// An imported one.
+  Event(Context& context, capstan::Event handle) noexcept : context_{context}, handle_{std::move(handle)} {}
 
   [[nodiscard]] Context& context() const noexcept { return command_ ? queue_->context() : *context_; }
-  [[nodiscard]] Queue* queue() const noexcept { return queue_.get(); }
+
+  /// Null if an imported event has none, or if the driver does not tell. That one is found at the first call.
+  [[nodiscard]] Queue* queue();
   [[nodiscard]] const capstan::Event& handle() const noexcept { return handle_; }
 
   /// Empty for an imported event.
@@ -50,8 +53,14 @@ class Event : public ur_event_handle_t_ {
   [[nodiscard]] std::uint64_t submission_time(std::uint64_t start);
 
   /// Whether it has not ended, and may be waiting for the client to complete a native event.
-  [[nodiscard]] bool may_stall() {
-    return (!command_ || command_->may_stall) && status() == UR_EVENT_STATUS_SUBMITTED;
+  [[nodiscard]] bool may_stall() const { return (!command_ || command_->may_stall) && !handle_.has_ended(); }
+
+  /// A native event that ends with it, which `make()` gives at the first call.
+  template <class Make>
+  [[nodiscard]] void* stand_in(const Make& make) {
+    const std::lock_guard lock{mutex_};
+    if (stand_in_ == nullptr) stand_in_ = make();
+    return stand_in_.get();
   }
 
  private:
@@ -60,11 +69,13 @@ class Event : public ur_event_handle_t_ {
   bool observe(const Look& look);
 
   const Ref<Context> context_;  ///< Of an imported event.
-  const Ref<Queue> queue_;
+  std::mutex mutex_;            ///< For the stand-in, and the queue of an imported event.
+  Ref<Queue> queue_;
   const capstan::Event handle_;
   const std::optional<Submitted> command_;
   std::atomic<ur_event_status_t> status_{UR_EVENT_STATUS_SUBMITTED};
   std::atomic<std::uint64_t> submission_time_{0};  ///< Zero until it is asked for.
+  std::shared_ptr<void> stand_in_;
 };
 
 }  // namespace capstan::ur

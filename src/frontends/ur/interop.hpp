@@ -31,6 +31,10 @@ class Interop {
   [[nodiscard]] virtual void* native(const capstan::Kernel& kernel) const = 0;
   [[nodiscard]] virtual void* native(Program& program) const = 0;
 
+  /// A native event that ends when `event` does.
+  [[nodiscard]] virtual std::shared_ptr<void> stand_in(const Context& context,
+                                                       const capstan::Event& event) const = 0;
+
   /// For a buffer whose bytes are at `address`.
   [[nodiscard]] virtual void* native(Buffer& buffer, std::byte* address) const = 0;
 
@@ -56,6 +60,10 @@ class Interop {
 
 const Interop& opencl_interop();
 const Interop& level_zero_interop();
+
+/// The client may destroy a borrowed context or module once it has released the object. Capstan is done with
+/// one when the context's devices have been finished, which the end of this lease waits for.
+std::shared_ptr<const void> make_lease(const Context& context);
 
 /// A function of a driver's loader, which Capstan has opened by the time that there are handles.
 template <class Function>

@@ -1,6 +1,5 @@
 // Native handles on Level Zero. It counts no references, so a handle that the client keeps is borrowed.
 #include "interop.hpp"
-#include "log.hpp"
 
 #include <capstan/level_zero.hpp>
 #include <capstan/pointer_info.hpp>
@@ -14,24 +13,6 @@ namespace {
 
 Ownership ownership_of(const Given& given) noexcept {
   return given.is_owned ? Ownership::adopt : Ownership::borrow;
-}
-
-/// The client may destroy a borrowed handle once it has released the object. Capstan is done with one when
-/// the devices have been finished, which the end of the object therefore waits for.
-template <class T>
-Ref<T> lent(Ref<T> object, const Context& context, const Given& given) {
-  if (given.is_owned) return object;
-  const auto finish = [members = context.members()](const void* /*handle*/) {
-    for (const capstan::Device& member : members) {
-      try {
-        member.finish();
-      } catch (const Error& error) {
-        log(UR_LOGGER_LEVEL_ERROR, error.what());
-      }
-    }
-  };
-  object->attach({given.handle, finish});
-  return object;
 }
 
 /// Makes a USM allocation of the client's known to Capstan.
@@ -55,8 +36,18 @@ ImportedMemory import_allocation(const Context& context, const Given& given) {
   const MemoryKind kind = properties.type == ZE_MEMORY_TYPE_DEVICE ? MemoryKind::device
                           : properties.type == ZE_MEMORY_TYPE_HOST ? MemoryKind::host
                                                                    : MemoryKind::shared;
-  return level_zero::import_memory(owner != context.members().end() ? *owner : context.member(0), base, size,
-                                   kind, ownership_of(given));
+  const auto import = [&] {
+    return level_zero::import_memory(owner != context.members().end() ? *owner : context.member(0), base,
+                                     size, kind, ownership_of(given));
+  };
+  try {
+    return import();
+  } catch (const Error& error) {
+    if (error.code() != Errc::invalid_argument) throw;
+    // Capstan knows an earlier import of it until the work that was submitted before its release is complete.
+    for (const capstan::Device& member : context.members()) member.finish();
+    return import();
+  }
 }
 
 class LevelZeroInterop final : public Interop {
@@ -85,6 +76,12 @@ class LevelZeroInterop final : public Interop {
   }
   [[nodiscard]] void* native(Buffer& /*buffer*/, std::byte* address) const override { return address; }
 
+  [[nodiscard]] std::shared_ptr<void> stand_in(const Context& /*context*/,
+                                               const capstan::Event& /*event*/) const override {
+    fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+         "a command has no native event while it waits for an imported one");
+  }
+
   [[nodiscard]] capstan::Device import_part(const Given& given) const override {
     return level_zero::import_device(static_cast<ze_device_handle_t>(given.handle), Ownership::borrow);
   }
@@ -110,7 +107,9 @@ class LevelZeroInterop final : public Interop {
     const capstan::Queue lane = level_zero::import_queue(
         context.member(context.index_of(owner)), static_cast<ze_command_list_handle_t>(given.handle),
         ownership_of(given), (flags & UR_QUEUE_FLAG_PROFILING_ENABLE) != 0);
-    return lent(make<Queue>(context, owner, lane, flags), context, given);
+    Ref<Queue> queue = make<Queue>(context, owner, lane, flags);
+    if (!given.is_owned) queue->note_borrowed();
+    return queue;
   }
 
   [[nodiscard]] capstan::Event import_event(Context& context, const Given& given) const override {
@@ -132,14 +131,16 @@ class LevelZeroInterop final : public Interop {
       return over(size, is_ours_to_free ? std::make_shared<Allocation<std::byte>>(address, size) : nullptr);
     }
     const auto memory = std::make_shared<ImportedMemory>(import_allocation(context, given));
-    return lent(over(memory->size_bytes(), memory), context, given);
+    return over(memory->size_bytes(), memory);
   }
 
   // Level Zero does not tell a module's device, and libsycl takes it for the context's first.
   [[nodiscard]] Ref<Program> import_program(Context& context, const Given& given) const override {
     const capstan::Program module = level_zero::import_program(
         context.member(0), static_cast<ze_module_handle_t>(given.handle), ownership_of(given));
-    return lent(make<Program>(context, Input{}, std::vector{imported_build(0, module)}), context, given);
+    Ref<Program> program = make<Program>(context, Input{}, std::vector{imported_build(0, module)});
+    if (!given.is_owned) program->attach(make_lease(context));
+    return program;
   }
 
   [[nodiscard]] Ref<Kernel> import_kernel(Context& /*context*/, Program* program,

@@ -111,6 +111,20 @@ class OpenClInterop final : public Interop {
         address, [&] { return opencl_view(buffer.context().handle(), address, buffer.extent().size); });
   }
 
+  // It always ends as complete, since drivers disagree on what a failed user event does.
+  [[nodiscard]] std::shared_ptr<void> stand_in(const Context& context,
+                                               const capstan::Event& event) const override {
+    cl_int code = CL_SUCCESS;
+    cl_event made = CAPSTAN_UR_OPENCL(clCreateUserEvent)(opencl::native(context.handle()), &code);
+    check_opencl(code, UR_RESULT_ERROR_OUT_OF_RESOURCES);
+    std::shared_ptr<void> owned = own_opencl(made);
+    event.on_complete([owned, set_status = CAPSTAN_UR_OPENCL(clSetUserEventStatus)](
+                          const std::optional<Error>& /*failure*/) {
+      set_status(static_cast<cl_event>(owned.get()), CL_COMPLETE);
+    });
+    return owned;
+  }
+
   [[nodiscard]] capstan::Device import_part(const Given& given) const override {
     return adopt_given(given, CAPSTAN_UR_OPENCL(clRetainDevice), CAPSTAN_UR_OPENCL(clReleaseDevice),
                        [](cl_device_id handle) { return opencl::import_device(handle, Ownership::adopt); });

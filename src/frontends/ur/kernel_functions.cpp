@@ -39,7 +39,7 @@ void kernel_set_buffer(Kernel& kernel, std::uint32_t index,
   const ur_mem_flags_t flags = properties != nullptr ? properties->memoryAccess : 0;
   check_flags(flags, UR_MEM_FLAGS_MASK);
   if (buffer == nullptr) return kernel.set_pointer(index, nullptr);
-  const bool only_reads = ((flags | buffer->flags()) & UR_MEM_FLAG_READ_ONLY) != 0;
+  const bool only_reads = ((flags != 0 ? flags : buffer->flags()) & UR_MEM_FLAG_READ_ONLY) != 0;
   kernel.set_buffer(index, *buffer, only_reads ? Access::read : Access::write);
 }
 

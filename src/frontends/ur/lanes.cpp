@@ -14,14 +14,6 @@ std::size_t lanes_worth_having(const capstan::Device& device) {
   return device.properties().type == DeviceType::cpu || is_coarse ? 1 : on_a_gpu;
 }
 
-bool is_idle(const capstan::Queue& queue) {
-  try {
-    return queue.query();
-  } catch (const Error&) {
-    return true;  // The failure stays with the events behind it.
-  }
-}
-
 }  // namespace
 
 Lanes::Lanes(const capstan::Queue& first, bool is_out_of_order)
@@ -49,10 +41,11 @@ Lanes::Lane& Lanes::next_lane(bool on_side) {
   const std::size_t wanted = on_side ? most_side_lanes - 1 : turn_++ % width_;
   std::size_t index = 0;
   for (Lane& lane : lanes_) {
-    if (lane.is_side == on_side && (index++ == wanted || (on_side && is_idle(lane.queue)))) return lane;
+    if (lane.is_side == on_side && (index++ == wanted || (on_side && lane.queue.record().has_ended())))
+      return lane;
   }
   const capstan::Queue made{first_->device(), {*first_->priority(), first_->is_profiling()}};
-  if (barrier_) made.wait(*barrier_);
+  if (barrier_ && !barrier_->has_ended()) made.wait(*barrier_);
   Lane& lane = lanes_.emplace_back(Lane{made, on_side});
   has_several_ = true;
   if (on_side) has_side_lanes_ = true;
@@ -98,6 +91,11 @@ bool Lanes::query() {
   if (!has_several_) return first_->query();
   flush();
   return std::ranges::all_of(all(), &capstan::Queue::query);
+}
+
+void Lanes::close() {
+  const capstan::Queue last = std::move(lanes_.front().queue);
+  last.finish();
 }
 
 void Lanes::finish() {

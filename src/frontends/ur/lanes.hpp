@@ -62,6 +62,13 @@ class Lanes {
   /// Finishes all lanes, then throws the first failure.
   void finish();
 
+  /// For the one lane of an imported queue: finishes it and lets go of it. Any later use throws.
+  void close();
+
+  /// Held from choosing a lane through the submission, by barriers and by commands that may stall. So no two
+  /// take the same idle lane, and each barrier comes after the one before.
+  [[nodiscard]] std::mutex& choice_mutex() noexcept { return choice_mutex_; }
+
  private:
   struct Lane {
     capstan::Queue queue;
@@ -81,6 +88,7 @@ class Lanes {
   std::atomic<bool> has_side_lanes_{false};
   std::atomic<bool> has_several_{false};
 
+  std::mutex choice_mutex_;
   std::mutex mutex_;
   std::deque<Lane> lanes_;  ///< None is ever removed or moved.
   const capstan::Queue* const first_;

@@ -3,6 +3,7 @@
 #include "api.hpp"
 #include "entry.hpp"
 #include "interop.hpp"
+#include "log.hpp"
 
 #include <algorithm>
 
@@ -115,7 +116,9 @@ void context_import(ur_native_handle_t handle, Adapter& /*adapter*/, std::uint32
       devices.push_back(same != named.end() ? *same : device_for(member));
     }
   }
-  made = make_handle<Context>(std::move(devices), imported);
+  const Ref<Context> context = make<Context>(std::move(devices), imported);
+  if (backend == Backend::level_zero && !native.is_owned) context->attach(make_lease(*context));
+  made = context.hand_out();
 }
 
 void queue_get_native(Queue& queue, ur_queue_native_desc_t* description, ur_native_handle_t& handle) {
@@ -137,24 +140,22 @@ void queue_import(ur_native_handle_t handle, Context& context, Device* device,
              .hand_out();
 }
 
-// A command that is held on the host has no native event yet, so this waits for it.
+// A command that is held on the host has no native event yet. This waits for one that ends by itself.
 void event_get_native(Event& event, ur_native_handle_t& handle) {
   const Interop& interop = interop_for(event.context());
-  if (const Result<void*> native = interop.native(event.handle());
-      !native && native.error().code() == Errc::not_ready)
-    event.wait();
+  const Result<void*> native = interop.native(event.handle());
+  const bool is_held = !native && native.error().code() == Errc::not_ready;
+  if (is_held && event.may_stall()) {
+    handle = exported(event.stand_in([&] { return interop.stand_in(event.context(), event.handle()); }));
+    return;
+  }
+  if (is_held) event.wait();
   handle = exported(*interop.native(event.handle()));
 }
 
 void event_import(ur_native_handle_t handle, Context& context, const ur_event_native_properties_t* properties,
                   ur_event_handle_t& made) {
-  const capstan::Event event = interop_for(context).import_event(context, given(handle, properties));
-  Ref<Queue> queue;
-  if (const Result<capstan::Queue> lane = event.queue()) {
-    const ur_queue_flags_t flags = lane->is_profiling() ? UR_QUEUE_FLAG_PROFILING_ENABLE : 0;
-    queue = make<Queue>(context, context.device_at(*context.find(lane->device())), *lane, flags);
-  }
-  made = make_handle<Event>(context, std::move(queue), event);
+  made = make_handle<Event>(context, interop_for(context).import_event(context, given(handle, properties)));
 }
 
 void buffer_get_native(Buffer& buffer, Device* device, ur_native_handle_t& handle) {
@@ -162,6 +163,8 @@ void buffer_get_native(Buffer& buffer, Device* device, ur_native_handle_t& handl
     handle = exported(buffer.original());
     return;
   }
+  require(!buffer.extent().storage->has_original(), UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+          "a sub-buffer of a native buffer has no handle; make one from that buffer's");
   const std::size_t member = device != nullptr ? buffer.context().index_of(*device) : 0;
   handle = exported(interop_for(buffer.context())
                         .native(buffer, buffer.extent().storage->settle_on(member, buffer.extent())));
@@ -193,6 +196,18 @@ void kernel_import(ur_native_handle_t handle, Context& context, Program* program
 }
 
 }  // namespace
+
+std::shared_ptr<const void> make_lease(const Context& context) {
+  return {&context, [members = context.members()](const void* /*context*/) {
+            for (const capstan::Device& member : members) {
+              try {
+                member.finish();
+              } catch (const Error& error) {
+                log(UR_LOGGER_LEVEL_ERROR, error.what());
+              }
+            }
+          }};
+}
 
 void bind_native_functions(Api& api) {
   api.urPlatformGetNativeHandle = entry<platform_get_native>;

@@ -51,7 +51,8 @@ void queue_release(Queue& queue) {
   release(queue);
   if (queue.reference_count() != 0) return;
   try {
-    queue.lanes().flush();  // Its events may keep it for long.
+    // Its events may keep it for long.
+    queue.is_borrowed() ? queue.lanes().close() : queue.lanes().flush();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): they report it, and a release does not fail
   }
 }

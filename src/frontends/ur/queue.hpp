@@ -28,6 +28,10 @@ class Queue : public ur_queue_handle_t_ {
   [[nodiscard]] bool may_stall() const noexcept { return may_stall_.load(std::memory_order_relaxed); }
   void note_stall() noexcept { may_stall_.store(true, std::memory_order_relaxed); }
 
+  /// Whether the client may destroy the native queue once it has released this. Noted before it is shared.
+  [[nodiscard]] bool is_borrowed() const noexcept { return is_borrowed_; }
+  void note_borrowed() noexcept { is_borrowed_ = true; }
+
  private:
   const Ref<Context> context_;
   const Ref<Device> device_;
@@ -35,6 +39,7 @@ class Queue : public ur_queue_handle_t_ {
   const ur_queue_flags_t flags_;
   Lanes lanes_;
   std::atomic<bool> may_stall_{false};
+  bool is_borrowed_ = false;
 };
 
 }  // namespace capstan::ur

@@ -9,9 +9,6 @@
 namespace capstan::ur {
 namespace {
 
-/// Above this many lanes, those whose use is over are forgotten.
-constexpr std::size_t remembered_uses = 16;
-
 bool works_in_host_memory(const capstan::Device& device) {
   return device.properties().type == DeviceType::cpu && device.capabilities().system_memory;
 }
@@ -19,14 +16,6 @@ bool works_in_host_memory(const capstan::Device& device) {
 /// On a coarse-grain device, any launch may take such memory from the host.
 bool can_map_in_place(const capstan::Device& device) {
   return device.capabilities().memory_model != MemoryModel::coarse_grain_svm;
-}
-
-bool has_ended(const capstan::Event& event) {
-  try {
-    return event.query();
-  } catch (const Error&) {
-    return true;
-  }
 }
 
 void wait_on_lane(const capstan::Queue& lane, std::vector<capstan::Event>& after) {
@@ -81,8 +70,15 @@ Storage::Storage(Context& context, std::size_t size, std::unique_ptr<Original> o
 
 std::byte* Storage::acquire(std::size_t member, const capstan::Queue& lane,
                             std::vector<capstan::Event>& after, const Extent& extent, Access access) {
+  // What has ended is forgotten, so that its failure does not reach commands that the client did not tie to
+  // it.
+  std::erase_if(uses_, [](const LaneUse& use) { return use.done.has_ended(); });
+  for (Replica& replica : replicas_) {
+    if (replica.arrival && replica.arrival->has_ended()) replica.arrival.reset();
+  }
+  // The copies from and to an original cover more than a command may touch, so its commands take turns.
   for (const LaneUse& use : uses_) {
-    if (use.has_written && use.member != member) after.push_back(use.done);
+    if (original_ != nullptr || (use.has_written && use.member != member)) after.push_back(use.done);
   }
   if (address_ != nullptr) return address_ + extent.offset;
 
@@ -98,8 +94,6 @@ std::byte* Storage::acquire(std::size_t member, const capstan::Queue& lane,
   }
   if (!replica.is_current) {
     move_to(replica, lane, after);
-  } else if (replica.arrival && has_ended(*replica.arrival)) {
-    replica.arrival.reset();
   } else if (replica.arrival) {
     after.push_back(*replica.arrival);
   }
@@ -113,7 +107,10 @@ void Storage::move_to(Replica& target, const capstan::Queue& lane, std::vector<c
   const auto source = std::ranges::find_if(replicas_, &Replica::is_current);
   if (source != replicas_.end() || first_contents_ != nullptr) {
     for (const LaneUse& use : uses_) after.push_back(use.done);
-    if (source != replicas_.end() && source->arrival) after.push_back(*source->arrival);
+    // A move whose command was refused is no use.
+    for (const Replica& replica : replicas_) {
+      if (replica.arrival) after.push_back(*replica.arrival);
+    }
     wait_on_lane(lane, after);
     capstan::Event arrival;
     lane.copy(target.base, source != replicas_.end() ? source->base : first_contents_.get(), size_,
@@ -133,7 +130,7 @@ bool Storage::write_back(std::size_t member, const capstan::Queue& lane, const E
 
 void Storage::note_use(std::size_t member, const capstan::Queue& lane, const capstan::Event& done,
                        Access access) {
-  if (replicas_.size() == 1) return;
+  if (replicas_.size() == 1 && original_ == nullptr) return;
   const bool writes = access == Access::write;
   // A read must not take the place of a write, since readers on other devices would wait for it.
   const auto same = std::ranges::find_if(
@@ -142,8 +139,6 @@ void Storage::note_use(std::size_t member, const capstan::Queue& lane, const cap
     same->done = done;
     return;
   }
-  if (uses_.size() >= remembered_uses)
-    std::erase_if(uses_, [](const LaneUse& use) { return has_ended(use.done); });
   uses_.push_back({lane.id(), member, done, writes});
 }
 

@@ -59,6 +59,8 @@ class Storage {
   /// Whether commands must go through `acquire` and `note_use`.
   [[nodiscard]] bool is_tracked() const noexcept { return is_tracked_; }
 
+  [[nodiscard]] bool has_original() const noexcept { return original_ != nullptr; }
+
   /// The one address, or null if it has replicas.
   [[nodiscard]] std::byte* host_address() const noexcept { return address_; }
 
@@ -108,7 +110,7 @@ class Storage {
   std::shared_ptr<const std::byte> first_contents_;  ///< On the host, until a replica has them.
   std::unique_ptr<Original> original_;
   std::vector<Replica> replicas_;  ///< By member.
-  std::vector<LaneUse> uses_;      ///< Only in a context of several members.
+  std::vector<LaneUse> uses_;      ///< Only with several members, or an original.
 };
 
 /// Uninitialised memory of the host's, aligned as a buffer is.

@@ -80,6 +80,7 @@ class Submission {
   std::optional<capstan::Event> signal_;
   std::shared_ptr<const void> kept_;
   std::vector<Use> uses_;  ///< Of tracked storage.
+  std::unique_lock<std::mutex> choice_lock_;
   std::unique_lock<std::mutex> buffers_lock_;
 };
 
