@@ -100,10 +100,31 @@ void enqueue_kernel(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_u
        allocations = reachable(*kernel, variables.get())] { run_kernel(*executable, request, allocations); });
 }
 
+/// With CAPSTAN_SIM_LAUNCHES=skip.
+template <class... Parameters>
+cl_int skip_setting(Parameters... /*parameters*/) {
+  return CL_SUCCESS;
+}
+
+/// With CAPSTAN_SIM_LAUNCHES=skip. A launch that has events keeps its place in the queue.
+cl_int skip_launch(cl_command_queue queue, cl_kernel /*kernel*/, cl_uint /*dimensions*/,
+                   const std::size_t* /*offset*/, const std::size_t* /*global*/, const std::size_t* /*local*/,
+                   cl_uint wait_count, const cl_event* wait_list, cl_event* event_out) {
+  if (wait_count == 0 && event_out == nullptr) return CL_SUCCESS;
+  return run_call("clEnqueueNDRangeKernel", [&] {
+    enqueue(lookup<Queue>(queue), CL_COMMAND_NDRANGE_KERNEL, {wait_count, wait_list, event_out}, [] {});
+  });
+}
+
 }  // namespace
 
 void add_launch_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_ENTRY(table, clEnqueueNDRangeKernel, enqueue_kernel);
+  if (read_switch("CAPSTAN_SIM_LAUNCHES", "run", "skip")) {
+    table.clSetKernelArg = skip_setting;
+    table.clSetKernelArgSVMPointer = skip_setting;
+    table.clEnqueueNDRangeKernel = skip_launch;
+  }
 }
 
 }  // namespace capstan::sim::coarse
