@@ -81,16 +81,19 @@ class Control {
   /// Makes the `nth` call of `name` from now (1 is the next) and the `times - 1` after it return `code`
   /// and do nothing. A call that returns no code, such as clSVMAlloc, returns null.
   virtual void fail_call(std::string_view name, std::uint64_t nth, int code, std::uint64_t times = 1) = 0;
-  /// Makes the `nth` call from now run out of resources, whatever its name. Calls that a client cannot
-  /// recover from are not counted: frees, retains, releases, destroys and signalling an event from the host.
-  virtual void fail_nth_call(std::uint64_t nth) = 0;
+  /// Makes the `nth` call from now and the `times - 1` after it run out of resources, whatever their names.
+  /// Calls that a client cannot recover from are not counted: frees, retains, releases, destroys and
+  /// signalling an event from the host.
+  virtual void fail_nth_call(std::uint64_t nth, std::uint64_t times = 1) = 0;
+  /// lose_device() as the `nth` such call from now begins.
+  virtual void lose_device_at_call(std::uint64_t nth) = 0;
   /// The next launch is accepted but fails when it runs, and so does every command that waits on its
   /// event. Other commands in its queue still run. Level Zero has no failed event: there the launch's
   /// context is lost.
   virtual void fail_next_launch() = 0;
   /// Whether an injected failure has happened since the last clear_failures().
   virtual bool failure_fired() const = 0;
-  /// Disarms the three kinds of failure above.
+  /// Disarms the kinds of failure above.
   virtual void clear_failures() = 0;
 
   /// Every context that exists, or is made before restore_device(), is lost for good: its unfinished
@@ -103,6 +106,9 @@ class Control {
   virtual void set_memory_limit(std::size_t bytes) = 0;
   virtual std::size_t memory_limit() const = 0;
   virtual std::size_t allocated_bytes() const = 0;
+
+  /// Whether every command is over. It is a way to keep pace with the device behind the client's back.
+  virtual bool is_idle() const = 0;
 
   virtual LiveObjects live_objects() const = 0;
   /// Blocks until live_objects().total() is at most `at_most`. False if the time ran out.

@@ -21,6 +21,7 @@ class Driver final : public Simulator {
 
  private:
   void fail_all_work() override { scheduler.fail_all(); }
+  bool has_unfinished_work() const override { return !scheduler.is_idle(); }
 };
 
 /// Never destroyed: its threads, and the client's static objects, use it until the process is gone.

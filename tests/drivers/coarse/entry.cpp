@@ -7,7 +7,7 @@ namespace capstan::sim::coarse {
 std::optional<cl_int> begin_call(std::string_view name) {
   const bool must_succeed = name.starts_with("clRetain") || name.starts_with("clRelease") ||
                             name == "clSVMFree" || name == "clSetUserEventStatus";
-  return driver().call_log().record(name, must_succeed ? std::nullopt : std::optional(CL_OUT_OF_HOST_MEMORY));
+  return driver().begin_call(name, must_succeed ? std::nullopt : std::optional(CL_OUT_OF_HOST_MEMORY));
 }
 
 cl_int fail_call(std::string_view name) {

@@ -1,17 +1,15 @@
 #include "drivers/coarse/object.hpp"
 
 #include "drivers/coarse/driver.hpp"
+#include "drivers/common/handle_slots.hpp"
 
-#include <deque>
 #include <unordered_map>
 
 namespace capstan::sim::coarse {
 namespace {
 
 struct Handles {
-  /// A handle points at one of these. The loader reads it before the driver can check the handle, so none
-  /// is ever freed or used again.
-  std::deque<const cl_icd_dispatch*> slots;
+  HandleSlots slots;
   std::unordered_map<const void*, Object*> objects;
 };
 
@@ -22,7 +20,7 @@ Handles& handles() {
 
 }  // namespace
 
-Object::Object() : handle_(static_cast<void*>(&handles().slots.emplace_back(&dispatch_table()))) {
+Object::Object() : handle_(handles().slots.add(&dispatch_table())) {
   handles().objects.emplace(handle_, this);
 }
 

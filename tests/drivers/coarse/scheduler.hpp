@@ -23,6 +23,7 @@ class Scheduler {
   /// Gives an unfinished user event, or the first command of a queue, its final status.
   void finish(const std::shared_ptr<Event>& event, cl_int status);
   void fail_all();
+  bool is_idle() const { return unfinished_.empty(); }
 
   /// Blocks until the event has finished. Flushes nothing, unless to end a reported deadlock.
   void wait(const std::shared_ptr<Event>& event);

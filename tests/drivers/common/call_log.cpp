@@ -11,9 +11,8 @@ std::optional<int> CallLog::record(std::string_view name, std::optional<int> exh
   ++total_;
 
   std::optional<int> code;
-  if (exhausted && failures_.countdown > 0) {
-    if (--failures_.countdown == 0) code = exhausted;
-  }
+  if (exhausted) ++fallible_;
+  if (fallible_ >= failures_.first && fallible_ - failures_.first < failures_.times) code = exhausted;
   for (const NamedFailure& failure : failures_.named) {
     if (failure.name == name && number >= failure.first && number - failure.first < failure.times) {
       code = failure.code;
@@ -26,6 +25,12 @@ std::optional<int> CallLog::record(std::string_view name, std::optional<int> exh
 bool CallLog::take_launch_failure() {
   if (failures_.launch) failures_.fired = true;
   return std::exchange(failures_.launch, false);
+}
+
+bool CallLog::take_loss() {
+  if (failures_.loss_at != fallible_) return false;
+  failures_.loss_at.reset();
+  return failures_.fired = true;
 }
 
 std::uint64_t CallLog::count(std::string_view name) const {
@@ -42,6 +47,11 @@ std::vector<std::string> CallLog::names() const {
 
 void CallLog::fail(std::string_view name, std::uint64_t nth, int code, std::uint64_t times) {
   failures_.named.push_back({std::string(name), count(name) + nth, times, code});
+}
+
+void CallLog::fail_nth(std::uint64_t nth, std::uint64_t times) {
+  failures_.first = fallible_ + nth;
+  failures_.times = times;
 }
 
 }  // namespace capstan::sim

@@ -42,9 +42,14 @@ void Simulator::fail_call(std::string_view name, std::uint64_t nth, int code, st
   call_log_.fail(name, nth, code, times);
 }
 
-void Simulator::fail_nth_call(std::uint64_t nth) {
+void Simulator::fail_nth_call(std::uint64_t nth, std::uint64_t times) {
   const std::lock_guard lock(mutex_);
-  call_log_.fail_nth(nth);
+  call_log_.fail_nth(nth, times);
+}
+
+void Simulator::lose_device_at_call(std::uint64_t nth) {
+  const std::lock_guard lock(mutex_);
+  call_log_.lose_at(nth);
 }
 
 void Simulator::fail_next_launch() {
@@ -88,6 +93,11 @@ std::size_t Simulator::allocated_bytes() const {
   return memory_.bytes();
 }
 
+bool Simulator::is_idle() const {
+  const std::lock_guard lock(mutex_);
+  return !has_unfinished_work();
+}
+
 LiveObjects Simulator::live_objects() const {
   const std::lock_guard lock(mutex_);
   return count_live();
@@ -120,6 +130,15 @@ void Simulator::finish_process() {
   fmt::print(stderr, "capstan-sim: failing the process for {} violation(s)\n", violations_.size());
   std::fflush(nullptr);
   std::_Exit(EXIT_FAILURE);
+}
+
+std::optional<int> Simulator::begin_call(std::string_view name, std::optional<int> exhausted) {
+  const std::optional<int> code = call_log_.record(name, exhausted);
+  if (call_log_.take_loss()) {
+    lost_ = true;
+    fail_all_work();
+  }
+  return code;
 }
 
 void Simulator::report(std::string_view culprit, std::string_view what) {

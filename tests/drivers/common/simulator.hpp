@@ -23,7 +23,8 @@ class Simulator : public Control {
   std::vector<std::string> call_names() const override;
   std::uint64_t events_created() const override;
   void fail_call(std::string_view name, std::uint64_t nth, int code, std::uint64_t times) override;
-  void fail_nth_call(std::uint64_t nth) override;
+  void fail_nth_call(std::uint64_t nth, std::uint64_t times) override;
+  void lose_device_at_call(std::uint64_t nth) override;
   void fail_next_launch() override;
   bool failure_fired() const override;
   void clear_failures() override;
@@ -32,6 +33,7 @@ class Simulator : public Control {
   void set_memory_limit(std::size_t bytes) override;
   std::size_t memory_limit() const override;
   std::size_t allocated_bytes() const override;
+  bool is_idle() const override;
   LiveObjects live_objects() const override;
   bool wait_until_live_objects(std::size_t at_most, std::chrono::milliseconds timeout) const override;
   std::vector<std::string> take_violations() override;
@@ -44,6 +46,9 @@ class Simulator : public Control {
   CallLog& call_log() { return call_log_; }
   Memory& memory() { return memory_; }
   DevicePool& device_pool() { return device_pool_; }
+
+  /// CallLog::record(), after which the device is lost if that was asked for.
+  std::optional<int> begin_call(std::string_view name, std::optional<int> exhausted);
 
   /// Prints and records a violation by a call or command.
   void report(std::string_view culprit, std::string_view what);
@@ -67,6 +72,7 @@ class Simulator : public Control {
  private:
   /// The device has been lost: fail all unfinished work and wake its waiters.
   virtual void fail_all_work() = 0;
+  virtual bool has_unfinished_work() const = 0;
 
   LiveObjects count_live() const;
   void audit_memory();

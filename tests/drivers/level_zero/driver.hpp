@@ -27,6 +27,7 @@ class Driver final : public Simulator {
 
  private:
   void fail_all_work() override { scheduler.abandon_lost_work(); }
+  bool has_unfinished_work() const override { return !scheduler.is_idle(); }
 };
 
 /// Never destroyed: its threads, and the client's static objects, use it until the process is gone.

@@ -8,7 +8,7 @@ namespace capstan::sim::level_zero {
 std::optional<int> begin_call(std::string_view name) {
   const bool must_succeed =
       name.ends_with("Destroy") || name.starts_with("zeMemFree") || name == "zeEventHostSignal";
-  return driver().call_log().record(
+  return driver().begin_call(
       name, must_succeed ? std::nullopt : std::optional<int>(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY));
 }
 

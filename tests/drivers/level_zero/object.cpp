@@ -1,8 +1,8 @@
 #include "drivers/level_zero/object.hpp"
 
+#include "drivers/common/handle_slots.hpp"
 #include "drivers/level_zero/driver.hpp"
 
-#include <deque>
 #include <thread>
 #include <unordered_map>
 
@@ -10,7 +10,7 @@ namespace capstan::sim::level_zero {
 namespace {
 
 struct Handles {
-  std::deque<void*> slots;  ///< A handle points at one of these. None is ever used again.
+  HandleSlots slots;
   std::unordered_map<const void*, std::shared_ptr<Object>> objects;
 };
 
@@ -27,7 +27,7 @@ std::shared_ptr<Object> Object::find(const void* handle) {
 }
 
 void* Object::adopt(const std::shared_ptr<Object>& object) {
-  object->handle_ = static_cast<void*>(&handles().slots.emplace_back());
+  object->handle_ = handles().slots.add(nullptr);
   handles().objects.emplace(object->handle_, object);
   return object->handle_;
 }

@@ -30,6 +30,7 @@ class Scheduler {
   /// Drops the unfinished commands of lost contexts, and wakes their waiters.
   void abandon_lost_work();
 
+  bool is_idle() const { return unfinished_.empty(); }
   std::uint64_t last_sequence() const { return last_sequence_; }
 
  private:

@@ -40,6 +40,18 @@ TEST_F(Coarse, TheNthCallThatCanFailFailsOnRequest) {
   EXPECT_NE(allocate(), nullptr);
 }
 
+TEST_F(Coarse, CallsInARowFailAndTheDeviceIsLostAtACallOnRequest) {
+  control->fail_nth_call(1, 2);
+  control->lose_device_at_call(4);
+  EXPECT_EQ(clFlush(queue), CL_OUT_OF_HOST_MEMORY);
+  EXPECT_EQ(clFlush(queue), CL_OUT_OF_HOST_MEMORY);
+  cl_event pending = marker(queue);
+  EXPECT_FALSE(control->is_idle());
+  EXPECT_LT(status_of(pending), 0);
+  EXPECT_TRUE(control->is_idle());
+  control->restore_device();
+}
+
 TEST_F(Coarse, AFailedLaunchFailsWhatWaitsOnIt) {
   int* data = allocate();
   cl_kernel kernel = make_kernel("increment", {data});
