@@ -6,6 +6,14 @@
 #include <utility>
 
 namespace capstan::core {
+namespace {
+
+bool is_of_driver(const Error& error) noexcept {
+  const Errc code = error.code();
+  return code != Errc::callback_failed && code != Errc::event_failed && code != Errc::cancelled;
+}
+
+}  // namespace
 
 std::shared_ptr<Faults::Epoch> Faults::epoch() const {
   const Lock lock{mutex_};
@@ -19,6 +27,8 @@ void Faults::record(Position position, const Error& error, bool is_own) {
   const Lock lock{mutex_};
   if (error.code() == Errc::device_lost && is_own && !loss_) loss_ = added;
   Epoch& epoch = *current_;
+  if (is_of_driver(error) && (!epoch.first_of_driver || position < epoch.first_of_driver->position))
+    epoch.first_of_driver = added;
   if (!epoch.first || position < epoch.first->position) std::swap(epoch.first, added);
   if (added && (!epoch.last || added->position > epoch.last->position)) std::swap(epoch.last, added);
   epoch.failed.store(true);
@@ -31,12 +41,20 @@ std::optional<Error> Faults::find(const Epoch& epoch, Position position) const {
   return epoch.first->error;
 }
 
+std::optional<Error> Faults::find_of_driver(const Epoch& epoch, Position position) const {
+  if (!epoch.failed.load()) return std::nullopt;
+  const Lock lock{mutex_};
+  if (!epoch.first_of_driver || position < epoch.first_of_driver->position) return std::nullopt;
+  return epoch.first_of_driver->error;
+}
+
 void Faults::reported(const Epoch& epoch, Position position) {
   auto next = std::make_shared<Epoch>();
   const Lock lock{mutex_};
   if (&epoch != current_.get() || !epoch.first || position < epoch.first->position) return;
   next->first = epoch.last && epoch.last->position > position ? epoch.last : std::nullopt;
   if (loss_ && (!next->first || loss_->position < next->first->position)) next->first = loss_;
+  if (next->first && is_of_driver(next->first->error)) next->first_of_driver = next->first;
   next->failed.store(next->first.has_value());
   current_.swap(next);
 }

@@ -30,6 +30,7 @@ class Faults {
     std::atomic<bool> failed{false};  ///< Lets the usual case skip the lock.
     std::optional<Failure> first;
     std::optional<Failure> last;  ///< Set if there are several.
+    std::optional<Failure> first_of_driver;
   };
 
   /// The epoch for an event that is recorded now.
@@ -42,6 +43,9 @@ class Faults {
 
   /// The failure that an event of `epoch` at `position` is behind.
   [[nodiscard]] std::optional<Error> find(const Epoch& epoch, Position position) const;
+
+  /// The same, but only a failure that left a command's results missing.
+  [[nodiscard]] std::optional<Error> find_of_driver(const Epoch& epoch, Position position) const;
 
   /// Notes that the user has been told of the failures up to `position` in `epoch`.
   void reported(const Epoch& epoch, Position position);

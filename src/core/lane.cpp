@@ -35,6 +35,7 @@ thread_local Lane* Lane::current = nullptr;
 
 void Lane::push(Step&& step) {
   const Position position = step.position;
+  if (step.is_callback) step.epoch = timeline_->faults().epoch();
   const Lock lock{mutex_};
   entries_.emplace_back();
   if (entries_.size() == 1) {
@@ -109,8 +110,7 @@ void Lane::drain() {
 bool Lane::run(Step& step) {
   std::optional<Error> failure;
   if (step.ready != nullptr) failure = await(*step.ready, step.is_callback);
-  // A held command that a lost device refused has no event to say so.
-  if (!failure && step.is_callback) failure = timeline_->faults().loss();
+  if (!failure && step.is_callback) failure = missing_input(step);
   const bool is_skipped = failure && step.is_callback;
   // The timeline has the driver's failure already. Only a callback that it costs is news.
   if (failure && !is_skipped && step.ready->driver_failure()) failure.reset();
@@ -152,6 +152,15 @@ std::optional<Error> Lane::await(Completion& completion, bool for_host) {
     if (error.code() == Errc::out_of_memory && !completion.point().is_reached()) throw;
     return error;
   }
+}
+
+/// A command that failed on the host's side, or on a queue that the lane waited for, has no event before the
+/// callback to say so. Another thread may have reported the failure by now, and so ended its epoch.
+std::optional<Error> Lane::missing_input(const Step& callback) const {
+  const Faults& faults = timeline_->faults();
+  std::optional<Error> failure = faults.find_of_driver(*callback.epoch, callback.position);
+  if (!failure) failure = faults.find_of_driver(*faults.epoch(), callback.position);
+  return failure ? failure : faults.loss();
 }
 
 bool Lane::start() {

@@ -27,7 +27,8 @@ struct Step {
   std::function<void()> action{};
   /// The action is the user's: it gets the memory first, and is skipped if the results before it are missing.
   bool is_callback = false;
-  Label label{};  ///< Of the action.
+  Label label{};                           ///< Of the action.
+  std::shared_ptr<Faults::Epoch> epoch{};  ///< In which a callback was submitted. The lane sets it.
 };
 
 /// The host's side of one queue: runs its steps in order, on a worker that it has for as long as there are
@@ -80,6 +81,7 @@ class Lane {
   bool start();
   bool retire(Step*& next);
   std::optional<Error> await(Completion& completion, bool for_host);
+  [[nodiscard]] std::optional<Error> missing_input(const Step& callback) const;
 
   void set_waiting_for(Point target);
   [[nodiscard]] bool blocks(const Point& target) const;

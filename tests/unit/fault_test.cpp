@@ -45,5 +45,18 @@ TEST(Faults, AFailurePastTheReportedPositionIsStillToBeReported) {
   EXPECT_FALSE(faults.take());
 }
 
+TEST(Faults, AFailureOfTheDriverIsFoundBehindOneOfTheUsers) {
+  Faults faults;
+  const auto epoch = faults.epoch();
+  add_fault(faults, 2);
+  faults.add(4, Error{Errc::out_of_memory, "4"});
+  EXPECT_FALSE(faults.find_of_driver(*epoch, 3));
+  EXPECT_STREQ(faults.find_of_driver(*epoch, 5).value().what(), "4");
+  faults.reported(*epoch, 3);
+  EXPECT_TRUE(faults.find_of_driver(*faults.epoch(), 5));
+  faults.reported(*faults.epoch(), 4);
+  EXPECT_FALSE(faults.find_of_driver(*faults.epoch(), 5));
+}
+
 }  // namespace
 }  // namespace capstan::core
