@@ -75,16 +75,19 @@ void Queue::close() noexcept {
     // What the user has enqueued on a borrowed handle is theirs to wait for.
     const bool may_have_work =
         !end_.is_reached() || (is_exposed_ && traits_.imported_as != Ownership::borrow);
+    bool is_ending = false;
     if (may_have_work && !timeline_->is_halted()) {
       // The clean-up comes within the step, so that it is over when `Device::finish` returns.
       Step step{.action = [this, bequeath] {
         bequeath();
         if (!backend::exiting.load()) timeline_->freed_into().clean_up(*timeline_, every_finish);
       }};
-      if (insist([&] { add_step(step); })) return;
-      timeline_->complete(end_.position);
+      is_ending = insist([&] { add_step(step); });
+      if (!is_ending) timeline_->complete(end_.position);
     }
-    bequeath();
+    // No one would see a later marker to its end, and the context's frees would wait for it for good.
+    is_exposed_ = false;
+    if (!is_ending) bequeath();
   });
 }
 
