@@ -9,6 +9,8 @@
 #include "core/trace/trace_file.hpp"
 #include "core/trace/tracer.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -71,6 +73,15 @@ struct FirstStage {
 [[gnu::constructor]] void arm_first_stage() {
   if (gettid() != getpid()) return;  // Any other thread may end long before the process.
   [[maybe_unused]] thread_local const FirstStage stage;
+}
+
+// Workers and the exit handler outlive a dlclose, so their code must too. A linker flag would not reach a
+// plugin that has Capstan linked in statically.
+[[gnu::constructor]] void pin_code() {
+  Dl_info symbol;
+  link_map* object = nullptr;
+  if (dladdr1(&drivers_gone, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0)
+    dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 }  // namespace
