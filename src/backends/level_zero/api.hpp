@@ -53,6 +53,15 @@ struct Entry {
     if (const ze_result_t code = unchecked(arguments...); code != ZE_RESULT_SUCCESS) fail(name, code);
   }
 
+  /// Whether the driver accepts the call. To run out of memory is no answer, and throws.
+  template <class... Arguments>
+  bool attempt(Arguments... arguments) const {
+    const ze_result_t code = unchecked(arguments...);
+    if (code == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY || code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
+      fail(name, code);
+    return code == ZE_RESULT_SUCCESS;
+  }
+
   /// Calls a function that takes the place for its answer last. `answer` is what that place holds before.
   template <class T, class... Arguments>
   T get(T answer, Arguments... arguments) const {

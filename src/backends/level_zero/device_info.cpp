@@ -113,7 +113,7 @@ void read_identity(const Driver& driver, ze_device_handle_t device, const ze_dev
   auto pci = blank<ze_pci_ext_properties_t>(ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
   if (has_extension(driver, ZE_PCI_PROPERTIES_EXT_NAME) &&
       api.zeDevicePciGetPropertiesExt.function != nullptr &&
-      api.zeDevicePciGetPropertiesExt.unchecked(device, &pci) == ZE_RESULT_SUCCESS) {
+      api.zeDevicePciGetPropertiesExt.attempt(device, &pci)) {
     found.pci_address = {pci.address.domain, pci.address.bus, pci.address.device, pci.address.function};
   }
 }

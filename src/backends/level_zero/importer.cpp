@@ -77,7 +77,7 @@ ImportedEvent Importer::event(backend::Device& device, void* handle) {
   if (can_introspect(ours)) {
     ze_event_pool_handle_t pool = nullptr;
     // A counter-based event may have no pool.
-    if (api.zeEventGetEventPool.unchecked(event.get(), &pool) == ZE_RESULT_SUCCESS && pool != nullptr) {
+    if (api.zeEventGetEventPool.attempt(event.get(), &pool) && pool != nullptr) {
       require_of_import(
           api.zeEventPoolGetContextHandle.get(ze_context_handle_t{}, pool) == context_.handle().get(),
           other_context);

@@ -57,6 +57,14 @@ struct Entry {
     return made;
   }
 
+  /// Whether the driver accepts the call. To run out of memory is no answer, and throws.
+  template <class... Arguments>
+  bool attempt(Arguments... arguments) const {
+    const cl_int code = unchecked(arguments...);
+    if (code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES) fail(name, code);
+    return code == CL_SUCCESS;
+  }
+
   /// Calls a `clGet...Info` function for a value of fixed size.
   template <class T, class... Arguments>
   T get(Arguments... arguments) const {

@@ -34,9 +34,11 @@ std::optional<std::size_t> builtin_size(std::string_view type) {
 }
 
 bool takes_any_size(cl_kernel kernel, cl_uint index) {
-  const std::array<std::byte, 2> value{};
-  return api.clSetKernelArg.unchecked(kernel, index, std::size_t{1}, value.data()) == CL_SUCCESS &&
-         api.clSetKernelArg.unchecked(kernel, index, std::size_t{2}, value.data()) == CL_SUCCESS;
+  const auto takes = [&](std::size_t size) {
+    const std::array<std::byte, 2> value{};
+    return api.clSetKernelArg.attempt(kernel, index, size, value.data());
+  };
+  return takes(1) && takes(2);
 }
 
 DescribedParameter describe(cl_kernel kernel, cl_uint index) {
