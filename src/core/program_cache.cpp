@@ -76,7 +76,9 @@ EntryPoint read_entry_point(Reader& reader) {
   entry.parameters.emplace();
   while (reader.is_good && entry.parameters->size() < count) {
     Parameter& parameter = entry.parameters->emplace_back();
-    parameter.kind = static_cast<ParameterKind>(reader.number());
+    const std::uint64_t kind = reader.number();
+    if (kind > static_cast<std::uint64_t>(ParameterKind::opaque)) reader.is_good = false;
+    if (reader.is_good) parameter.kind = static_cast<ParameterKind>(kind);
     if (const std::uint64_t size = reader.number(); size != unknown) parameter.size = size;
   }
   return entry;
@@ -112,10 +114,16 @@ std::string cache_key(const backend::DeviceInfo& device, std::span<const backend
   return std::move(key.out);
 }
 
-std::optional<CachedProgram> load_program(const std::string& key) {
-  const std::optional<std::vector<std::byte>> stored = disk().load(key);
-  if (!stored) return std::nullopt;
-  Reader reader{*stored};
+std::string encode(const CachedProgram& program) {
+  Writer writer;
+  writer.bytes(program.binary);
+  writer.text(program.log);
+  for (const EntryPoint& entry : program.entry_points) write(writer, entry);
+  return std::move(writer.out);
+}
+
+std::optional<CachedProgram> decode_program(std::span<const std::byte> value) {
+  Reader reader{value};
   const std::span<const std::byte> binary = reader.bytes();
   CachedProgram program{{binary.begin(), binary.end()}, reader.text(), {}};
   while (reader.is_good && !reader.rest.empty()) program.entry_points.push_back(read_entry_point(reader));
@@ -123,12 +131,14 @@ std::optional<CachedProgram> load_program(const std::string& key) {
   return program;
 }
 
+std::optional<CachedProgram> load_program(const std::string& key) {
+  const std::optional<std::vector<std::byte>> stored = disk().load(key);
+  return stored ? decode_program(*stored) : std::nullopt;
+}
+
 void store_program(const std::string& key, const CachedProgram& program) {
-  Writer writer;
-  writer.bytes(program.binary);
-  writer.text(program.log);
-  for (const EntryPoint& entry : program.entry_points) write(writer, entry);
-  disk().store(key, std::as_bytes(std::span{writer.out}));
+  const std::string value = encode(program);
+  disk().store(key, std::as_bytes(std::span{value}));
 }
 
 }  // namespace capstan::core

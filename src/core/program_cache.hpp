@@ -23,6 +23,12 @@ std::string cache_key(const backend::DeviceInfo& device, const backend::Code& co
 std::string cache_key(const backend::DeviceInfo& device, std::span<const backend::Code> modules,
                       const std::string& link_flags);
 
+/// An entry's value.
+std::string encode(const CachedProgram& program);
+
+/// Empty unless `encode` could have written the bytes. It takes linear time and memory.
+std::optional<CachedProgram> decode_program(std::span<const std::byte> value);
+
 /// An entry that does not fit is a miss.
 std::optional<CachedProgram> load_program(const std::string& key);
 void store_program(const std::string& key, const CachedProgram& program);
