@@ -114,6 +114,26 @@ TEST_F(Sources, AFileFindsItsIncludesBesideItAndSeesThemChange) {
   }
 }
 
+TEST_F(Sources, AFileMayHaveAByteOrderMarkCrlfLineEndsAndANonAsciiPath) {
+  std::filesystem::create_directory(folder.path() / "größe_日本語");
+  const std::string mark = "\xEF\xBB\xBF";
+  const std::string kernel_text =
+      "// é\r\nkernel void store(global uint* out) {\r\n  *out = \\\r\n VALUE;\r\n}\r\n";
+  const auto alone = folder.write("größe_日本語/ядро.cl", mark + "#define VALUE 5\r\n" + kernel_text);
+  EXPECT_EQ(stored_by(Program::from_file(device, alone)), 5U);
+
+  folder.write("größe_日本語/значение.h", mark + "#define VALUE \\\r\n 6\r\n");
+  const auto including =
+      folder.write("größe_日本語/ядро.cl", mark + "#include \"значение.h\"\r\n" + kernel_text);
+  EXPECT_EQ(stored_by(Program::from_file(device, including)), 6U);
+}
+
+TEST_F(Programs, ASpirvFileMayHaveANonAsciiPath) {
+  if (!runs_embedded_spirv(device)) GTEST_SKIP() << needs_spirv;
+  const std::string module{kernels::store.spirv.begin(), kernels::store.spirv.end()};
+  EXPECT_EQ(stored_by(Program::from_file(device, folder.write("ядро größe.spv", module))), 42U);
+}
+
 TEST_F(Programs, AFileThatCannotBeReadOrIsTooLargeIsRefused) {
   EXPECT_ERROR_SAYING(Errc::io_error, "missing.cl", Program::from_file(device, folder.path() / "missing.cl"));
   EXPECT_ERROR(Errc::io_error, Program::from_file(device, folder.path()));
