@@ -17,14 +17,16 @@
 namespace capstan::conformance {
 namespace {
 
-constexpr std::chrono::seconds time_limit{90};
-
 /// Names a case that passes the time limit, and aborts.
 class Watchdog final : public testing::EmptyTestEventListener {
+ public:
+  explicit Watchdog(std::chrono::seconds time_limit) : time_limit_{time_limit} {}
+
+ private:
   void OnTestStart(const testing::TestInfo& test) override {
     ended_ = {};
-    thread_ = std::thread{[&test, ended = ended_.get_future()] {
-      if (ended.wait_for(time_limit) == std::future_status::ready) return;
+    thread_ = std::thread{[this, &test, ended = ended_.get_future()] {
+      if (ended.wait_for(time_limit_) == std::future_status::ready) return;
       std::fprintf(stderr, "[ TIMEOUT  ] %s.%s\n", test.test_suite_name(), test.name());
       std::abort();
     }};
@@ -35,6 +37,7 @@ class Watchdog final : public testing::EmptyTestEventListener {
     thread_.join();
   }
 
+  const std::chrono::seconds time_limit_;
   std::promise<void> ended_;
   std::thread thread_;
 };
@@ -57,7 +60,7 @@ class Watchdog final : public testing::EmptyTestEventListener {
 
 }  // namespace
 
-int run(int argc, char** argv) {
+int run(int argc, char** argv, std::chrono::seconds time_limit) {
   if (const std::string_view argument = argc == 2 ? argv[1] : ""; argument.starts_with(Scenario::flag)) {
     return Scenario::run_here(argument.substr(Scenario::flag.size()));
   }
@@ -73,7 +76,7 @@ int run(int argc, char** argv) {
       return 2;
     }
   }
-  testing::UnitTest::GetInstance()->listeners().Append(new Watchdog);
+  testing::UnitTest::GetInstance()->listeners().Append(new Watchdog{time_limit});
   return RUN_ALL_TESTS();
 }
 

@@ -1,0 +1,29 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(capstan_stress ${sources} ../interop/opencl_driver.cpp)
+capstan_test_defaults(capstan_stress)
+target_link_libraries(capstan_stress PRIVATE capstan_conformance_support OpenCL::OpenCL)
+set(kernels ${PROJECT_SOURCE_DIR}/tests/conformance/kernels)
+capstan_add_kernels(capstan_stress FILES ${kernels}/library.cl ${kernels}/specialized.cl ${kernels}/store.cl)
+capstan_add_kernels(capstan_stress FILES ${kernels}/variable.cl FLAGS -cl-std=CL2.0)
+
+set(simulated coarse)
+if(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR AND CAPSTAN_LEVEL_ZERO_LOADER)
+  target_sources(capstan_stress PRIVATE ../interop/level_zero_driver.cpp)
+  target_compile_definitions(capstan_stress PRIVATE WITH_LEVEL_ZERO)
+  target_include_directories(capstan_stress SYSTEM PRIVATE ${CAPSTAN_LEVEL_ZERO_INCLUDE_DIR})
+  target_link_libraries(capstan_stress PRIVATE ${CAPSTAN_LEVEL_ZERO_LOADER})
+  list(APPEND simulated level-zero)
+endif()
+
+# The cases are slow under a sanitizer, so each of those takes one driver.
+set(drivers ${simulated} pocl)
+if(CAPSTAN_SANITIZE MATCHES thread)
+  list(GET simulated -1 drivers)
+elseif(CAPSTAN_SANITIZE)
+  set(drivers coarse)
+endif()
+# The blocks that glibc caches for each thread would count as live.
+capstan_add_driver_test(NAME stress DRIVERS ${drivers} TIMEOUT 900
+  ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0 COMMAND capstan_stress --gtest_filter=-*/Large*)
+
+add_subdirectory(reload)
