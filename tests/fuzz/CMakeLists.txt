@@ -2,7 +2,8 @@ option(CAPSTAN_BUILD_FUZZER "Build capstan_fuzz with libFuzzer, which needs Clan
 
 function(add_fuzz_program name main)
   file(GLOB targets CONFIGURE_DEPENDS targets/*.cpp)
-  add_executable(${name} ${main} mutate.cpp ${targets})
+  set(hip ${PROJECT_SOURCE_DIR}/src/frontends/hip)
+  add_executable(${name} ${main} mutate.cpp ${targets} ${hip}/code_object.cpp ${hip}/fat_binary.cpp)
   capstan_target_defaults(${name})
   capstan_one_unit(${name})
   target_include_directories(${name} PRIVATE .)

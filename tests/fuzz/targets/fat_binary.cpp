@@ -1,0 +1,58 @@
+// HIP's fat binary, and the table of variables inside it.
+#include "frontends/hip/fat_binary.hpp"
+
+#include "frontends/hip/code_object.hpp"
+#include "target.hpp"
+
+#include <array>
+#include <bit>
+
+namespace capstan::fuzz {
+namespace {
+
+std::vector<std::string> fat_binary_seeds() {
+  const hip::Variables variables{.size = 64,
+                                 .alignment = 8,
+                                 .symbols = {{"counter_", 0, 4, "abcd"}, {"table___", 8, 56}},
+                                 .pointers = {{8, 0}},
+                                 .kernels = {"a_kernel"}};
+  const std::array<hip::BundleEntry, 2> clangs{
+      {{"host-x86_64-unknown-linux", ""}, {"hip-spirv64----generic", "code"}}};
+  return {hip::write_code_object({"module", variables}), hip::write_bundle(clangs)};
+}
+
+void check_variables(const hip::Variables& block) {
+  const auto fits = [&](std::uint64_t offset, std::uint64_t size) {
+    return offset <= block.size && size <= block.size - offset;
+  };
+  require(std::has_single_bit(block.alignment), "an alignment that is a power of two");
+  for (const hip::Variables::Symbol& symbol : block.symbols)
+    require(fits(symbol.offset, symbol.size) && symbol.initial.size() <= symbol.size,
+            "symbols within the block");
+  for (const hip::Variables::Pointer& pointer : block.pointers)
+    require(fits(pointer.offset, sizeof(void*)), "pointers within the block");
+}
+
+bool check_fat_binary(std::string_view image) {
+  if (const auto entries = unless_refused(Errc::invalid_program, [&] { return hip::read_bundle(image); })) {
+    const std::string_view found = hip::bundle_at(image.data());
+    require(found.size() <= image.size(), "a good bundle's table to give its end");
+    require(hip::read_bundle(found).size() == entries->size(), "that end to leave nothing out");
+  }
+  try {
+    const hip::CodeObject code = hip::read_code_object(image);
+    check_variables(code.variables);
+    const std::string written = hip::write_code_object(code);
+    require(hip::write_code_object(hip::read_code_object(written)) == written, "what is written to be read");
+    return true;
+  } catch (const Error& error) {
+    require(error.code() == Errc::invalid_program || error.code() == Errc::unsupported,
+            "a code that the parser documents");
+    return false;
+  }
+}
+
+const Target fat_binary_target{"fat_binary", fat_binary_seeds, check_fat_binary};
+
+}  // namespace
+}  // namespace capstan::fuzz
