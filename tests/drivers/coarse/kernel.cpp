@@ -110,7 +110,8 @@ void set_exec_info(cl_kernel handle, cl_kernel_exec_info name, std::size_t size,
   }
   require(name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size % sizeof(void*) == 0, CL_INVALID_VALUE);
   const auto* pointers = static_cast<const void* const*>(value);
-  kernel->declared.assign(pointers, pointers + size / sizeof(void*));
+  const std::size_t count = size / sizeof(void*);
+  kernel->declared.assign(pointers, pointers + count);
 }
 
 Answer kernel_info(cl_kernel handle, cl_kernel_info name) {
