@@ -57,7 +57,7 @@ struct Activity {
   std::size_t bytes = 0;           ///< Moved or mapped. Of a pool, those in use.
   std::size_t reserved_bytes = 0;  ///< Of a pool.
   std::uint64_t source_queue = 0;  ///< Of a dependency.
-  std::uint64_t pool = 0;  ///< Tells pools apart, since they and their devices may have equal names.
+  std::uint64_t pool = 0;          ///< Tells pools apart, since they and their devices may have equal names.
 };
 
 /// Delivers every activity of the process that is submitted and finishes while this exists, in batches, on
@@ -68,10 +68,13 @@ struct Activity {
 /// wait for work, nor for a lock that a submitter holds. What it throws is logged.
 class CAPSTAN_API Subscription {
  public:
+  /// Receives a batch of records.
   using Subscriber = std::function<void(std::span<const Activity>)>;
 
   /// Throws `Errc::unsupported` in a child that was forked after Capstan was used.
   explicit Subscription(Subscriber subscriber);
+
+  /// Moves the subscription. Assignment ends the one that it replaces.
   Subscription(Subscription&&) noexcept = default;
   Subscription& operator=(Subscription&& other) noexcept;
 

@@ -65,6 +65,7 @@ class Allocation {
   /// Takes over `count` elements that Capstan allocated at `data`.
   Allocation(T* data, std::size_t count) noexcept : view_{data, count} {}
 
+  /// Moves ownership. Assignment frees what it replaces.
   Allocation(Allocation&& other) noexcept : view_{std::exchange(other.view_, {})} {}
   Allocation& operator=(Allocation&& other) noexcept {
     Allocation taken{std::move(other)};
@@ -73,6 +74,7 @@ class Allocation {
   }
   ~Allocation() { reset(); }
 
+  /// As `std::span`'s. Indices are not checked.
   [[nodiscard]] T* data() const noexcept { return view_.data(); }
   [[nodiscard]] std::size_t size() const noexcept { return view_.size(); }
   [[nodiscard]] std::size_t size_bytes() const noexcept { return view_.size_bytes(); }

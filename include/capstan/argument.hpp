@@ -53,6 +53,7 @@ class Argument {
     }
   }
 
+  /// An owner of memory stands for its first element.
   template <class T>
   static constexpr Argument from(const Allocation<T>& allocation) noexcept {
     return pointer(static_cast<const void*>(allocation.data()));
@@ -63,6 +64,7 @@ class Argument {
     return pointer(static_cast<const void*>(temporary.data()));
   }
 
+  /// Which kind of parameter it is for.
   [[nodiscard]] constexpr ParameterKind kind() const noexcept { return kind_; }
 
   /// The pointer itself, or where a value's bytes are. Null for local memory.

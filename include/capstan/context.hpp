@@ -22,6 +22,7 @@ class CAPSTAN_API Context : public detail::Handle<core::Context> {
   /// The devices as members of this context, in the order given.
   [[nodiscard]] std::vector<Device> devices() const;
 
+  /// Its devices' backend.
   [[nodiscard]] Backend backend() const;
 
   /// Whether it was made from a native handle.

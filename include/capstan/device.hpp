@@ -38,9 +38,16 @@ class CAPSTAN_API Device : public detail::Handle<core::Device> {
   static std::vector<Device> select_all();
   static std::vector<Device> select_all(std::string_view selector);
 
+  /// The driver's name for the device.
   [[nodiscard]] const std::string& name() const;
+
+  /// The driver interface behind it.
   [[nodiscard]] Backend backend() const;
+
+  /// What it is, and its limits.
   [[nodiscard]] const DeviceProperties& properties() const;
+
+  /// What it can do.
   [[nodiscard]] const DeviceCapabilities& capabilities() const;
 
   /// Whether it, or its context, was made from a native handle.
@@ -84,6 +91,7 @@ class CAPSTAN_API Device : public detail::Handle<core::Device> {
   /// `Errc::peer_access_not_enabled`, or `Errc::invalid_argument` between the parts of one device.
   void disable_peer_access(const Device& owner) const;
 
+  /// Whether this device's kernels and fills may now use the device memory of `owner`.
   [[nodiscard]] bool is_peer_access_enabled(const Device& owner) const;
 
   /// The pool that `allocate` uses for this kind. It keeps its memory until that is needed elsewhere.

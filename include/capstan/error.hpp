@@ -42,6 +42,7 @@ CAPSTAN_API std::string_view to_string(Errc value) noexcept;
 /// What operations throw. The message names the call, the value at fault and the way out.
 class CAPSTAN_API Error : public std::runtime_error {
  public:
+  /// `message` becomes `what()`.
   Error(Errc code, const std::string& message, std::int64_t driver_code = 0, std::exception_ptr cause = {})
       : std::runtime_error{message}, code_{code}, driver_code_{driver_code}, cause_{std::move(cause)} {}
 

@@ -104,6 +104,7 @@ class CAPSTAN_API Event : public detail::Handle<core::EventSlot> {
 /// `Event`s, and queues that wait, do not prevent that.
 class CAPSTAN_API UserEvent : public Event {
  public:
+  /// An event that has not been signalled.
   UserEvent();
 
   /// Completes the event. Throws `Errc::invalid_state` if it is already complete.

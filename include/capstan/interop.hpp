@@ -17,8 +17,8 @@ namespace capstan {
 /// Who releases an imported handle. If an import throws, it is still the caller.
 enum class Ownership {
   /// The caller. Capstan neither retains nor releases it, so it must stay valid until the imported object,
-  /// and all
-  /// that was made from it, has been dropped, and `Device::finish` has returned for each device of its
+  /// and all that was made from it, has been dropped, and `Device::finish` has returned for each device of
+  /// its
   /// context and for any other that copies its memory.
   borrow,
   /// Capstan, once, when the object has been dropped and its work is over.
@@ -27,8 +27,8 @@ enum class Ownership {
 
 /// The driver allocation that a pointer lies in. Blocks of a pool share one.
 struct NativeMemory {
-  void* base;
-  std::size_t size;
+  void* base;          ///< Its start.
+  std::size_t size;    ///< In bytes.
   std::size_t offset;  ///< Of the pointer.
 };
 
@@ -45,10 +45,19 @@ struct NativeWork {
 /// pointers like any others. Dropping the last handle is safe while work is in flight, as `deallocate` is.
 class CAPSTAN_API ImportedMemory : public detail::Handle<core::ImportedMemory> {
  public:
+  /// The start of the allocation.
   [[nodiscard]] void* data() const;
+
+  /// The size that it was imported with.
   [[nodiscard]] std::size_t size_bytes() const;
+
+  /// The kind that it was imported as.
   [[nodiscard]] MemoryKind kind() const;
+
+  /// The device that it was imported for.
   [[nodiscard]] Device device() const;
+
+  /// Its device's backend.
   [[nodiscard]] Backend backend() const;
 
  private:

@@ -62,13 +62,19 @@ struct KernelProperties {
 /// An entry point of a program. It holds no arguments: any number of threads may launch it at once.
 class CAPSTAN_API Kernel : public detail::Handle<core::Kernel> {
  public:
+  /// The entry point's name.
   [[nodiscard]] const std::string& name() const;
+
+  /// The program that it is of.
   [[nodiscard]] Program program() const;
+
+  /// Its device's backend.
   [[nodiscard]] Backend backend() const;
 
   /// Whether it was made from a native handle.
   [[nodiscard]] bool is_imported() const;
 
+  /// Its needs and limits.
   [[nodiscard]] const KernelProperties& properties() const;
 
   /// The parameters in order. Some drivers cannot tell them for a native binary.

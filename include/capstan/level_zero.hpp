@@ -17,18 +17,22 @@
 
 namespace capstan::level_zero {
 
+/// The driver that lists the device.
 inline ze_driver_handle_t native_driver(const Device& device) {
   return static_cast<ze_driver_handle_t>(detail::native_platform(Backend::level_zero, device));
 }
 
+/// The handle of the device or sub-device.
 inline ze_device_handle_t native(const Device& device) {
   return static_cast<ze_device_handle_t>(detail::native(Backend::level_zero, device));
 }
 
+/// The context's handle.
 inline ze_context_handle_t native(const Context& context) {
   return static_cast<ze_context_handle_t>(detail::native(Backend::level_zero, context));
 }
 
+/// The handle of the device's context.
 inline ze_context_handle_t native_context(const Device& device) { return native(device.context()); }
 
 /// The queue's immediate list. From now on `finish`, `query` and `record` also cover what is appended to it.
@@ -43,6 +47,7 @@ inline Result<ze_event_handle_t> native(const Event& event) {
   return detail::typed<ze_event_handle_t>(detail::native(Backend::level_zero, event));
 }
 
+/// The program's module.
 inline ze_module_handle_t native(const Program& program) {
   return static_cast<ze_module_handle_t>(detail::native(Backend::level_zero, program));
 }

@@ -17,6 +17,7 @@ class CAPSTAN_API MemoryResource final : public std::pmr::memory_resource {
   /// Throws `Errc::invalid_argument` for a pool of device memory.
   explicit MemoryResource(USMPool pool);
 
+  /// The pool that it allocates from.
   [[nodiscard]] const USMPool& pool() const noexcept { return pool_; }
 
  private:

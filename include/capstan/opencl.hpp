@@ -20,18 +20,22 @@
 
 namespace capstan::opencl {
 
+/// The platform that lists the device.
 inline cl_platform_id native_platform(const Device& device) {
   return static_cast<cl_platform_id>(detail::native_platform(Backend::opencl, device));
 }
 
+/// The handle of the device or sub-device.
 inline cl_device_id native(const Device& device) {
   return static_cast<cl_device_id>(detail::native(Backend::opencl, device));
 }
 
+/// The context's handle.
 inline cl_context native(const Context& context) {
   return static_cast<cl_context>(detail::native(Backend::opencl, context));
 }
 
+/// The handle of the device's context.
 inline cl_context native_context(const Device& device) { return native(device.context()); }
 
 /// From now on `finish`, `query` and `record` also cover what is enqueued on the handle. Such work may
@@ -46,6 +50,7 @@ inline Result<cl_event> native(const Event& event) {
   return detail::typed<cl_event>(detail::native(Backend::opencl, event));
 }
 
+/// The program's handle, built for its device.
 inline cl_program native(const Program& program) {
   return static_cast<cl_program>(detail::native(Backend::opencl, program));
 }

@@ -12,12 +12,12 @@ namespace capstan {
 
 /// The allocation that a pointer lies in.
 struct PointerInfo {
-  void* base;
+  void* base;        ///< Its start.
   std::size_t size;  ///< The bytes asked for.
   MemoryKind kind;
-  Device device;
+  Device device;         ///< The device that it was allocated on or imported for.
   Result<USMPool> pool;  ///< Imported memory has none.
-  bool is_imported;
+  bool is_imported;      ///< It is a driver's allocation, from `import_memory`.
 };
 
 /// Resolves any pointer into a live allocation, in O(log n). Anything else is `Errc::invalid_pointer`.

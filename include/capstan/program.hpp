@@ -28,6 +28,7 @@ struct SpecializationConstant {
   SpecializationConstant(std::uint32_t spec_id, T scalar)
       : SpecializationConstant{spec_id, std::as_bytes(std::span{&scalar, 1})} {}
 
+  /// From the bytes of the value, which are copied.
   SpecializationConstant(std::uint32_t spec_id, std::span<const std::byte> bytes)
       : id{spec_id}, value{bytes.begin(), bytes.end()} {}
 
@@ -97,7 +98,10 @@ class CAPSTAN_API Program : public detail::Handle<core::Program> {
   /// Needs `DeviceCapabilities::program_variables`; an unknown name is `Errc::not_found`.
   [[nodiscard]] Result<std::span<std::byte>> variable(std::string_view name) const;
 
+  /// The device that it was built for.
   [[nodiscard]] Device device() const;
+
+  /// Its device's backend.
   [[nodiscard]] Backend backend() const;
 
   /// Whether it was made from a native handle.

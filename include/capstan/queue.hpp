@@ -42,7 +42,7 @@ struct LaunchConfig {
   Range global{};  ///< Work-items in each dimension. With a zero, nothing runs.
   Range local{};   ///< The work-group size, which must divide `global`. By default the driver chooses.
   Range offset{};  ///< Added to each global id.
-  Reach reach = Reach::any;
+  Reach reach = Reach::any;                 ///< The memory that the launch may touch.
   std::vector<const void*> also_reaches{};  ///< Pointers into allocations that the kernel reaches indirectly.
   std::vector<Event> after{};               ///< As in `Ordering`.
   Event* signal = nullptr;                  ///< As in `Ordering`.
@@ -65,9 +65,13 @@ struct LaunchConfig {
 /// Dropping the last handle does not block, and the submitted work goes on; `Device::finish` waits for it.
 class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
  public:
+  /// A new queue on the device, in that device's context.
   explicit Queue(const Device& device, const QueueOptions& options = {});
 
+  /// The device that runs its commands.
   [[nodiscard]] Device device() const;
+
+  /// Its device's backend.
   [[nodiscard]] Backend backend() const;
 
   /// Whether it was made from a native handle.

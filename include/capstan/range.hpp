@@ -8,6 +8,7 @@ namespace capstan {
 /// One, two or three sizes or offsets. The first varies fastest. The default has no dimensions: "not given".
 class Range {
  public:
+  /// Has as many dimensions as arguments.
   constexpr Range() noexcept = default;
   constexpr Range(std::size_t x) noexcept : values_{x, 0, 0}, dimensions_{1} {}
   constexpr Range(std::size_t x, std::size_t y) noexcept : values_{x, y, 0}, dimensions_{2} {}
@@ -23,6 +24,7 @@ class Range {
   [[nodiscard]] constexpr const std::size_t* begin() const noexcept { return values_.data(); }
   [[nodiscard]] constexpr const std::size_t* end() const noexcept { return values_.data() + dimensions_; }
 
+  /// Equal ranges have the same dimensions and values.
   friend constexpr bool operator==(const Range& a, const Range& b) noexcept {
     return a.dimensions_ == b.dimensions_ && a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
   }

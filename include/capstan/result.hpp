@@ -15,9 +15,11 @@ class [[nodiscard]] Result {
   using value_type = T;
   using error_type = Error;
 
+  /// An answer, or the reason for none.
   Result(T value) : state_{std::in_place_index<0>, std::move(value)} {}
   Result(Error error) : state_{std::in_place_index<1>, std::move(error)} {}
 
+  /// Whether there is an answer.
   [[nodiscard]] bool has_value() const noexcept { return state_.index() == 0; }
   explicit operator bool() const noexcept { return has_value(); }
 
@@ -26,6 +28,7 @@ class [[nodiscard]] Result {
   T& value() & { return checked(*this); }
   T value() && { return std::move(checked(*this)); }
 
+  /// As `value`.
   const T& operator*() const& { return value(); }
   T& operator*() & { return value(); }
   T operator*() && { return std::move(value()); }

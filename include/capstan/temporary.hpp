@@ -33,6 +33,7 @@ class Temporary {
   /// Device memory from the default pool of the queue's device.
   Temporary(std::size_t count, const Queue& queue) : Temporary{queue.device().default_pool(), count, queue} {}
 
+  /// Moves ownership. Assignment frees what it replaces, as `reset` does.
   Temporary(Temporary&& other) noexcept
       : view_{std::exchange(other.view_, {})}, owner_{std::move(other.owner_)} {}
   Temporary& operator=(Temporary&& other) noexcept {
@@ -43,6 +44,7 @@ class Temporary {
   }
   ~Temporary() { reset(); }
 
+  /// As `std::span`'s. Indices are not checked.
   [[nodiscard]] T* data() const noexcept { return view_.data(); }
   [[nodiscard]] std::size_t size() const noexcept { return view_.size(); }
   [[nodiscard]] std::size_t size_bytes() const noexcept { return view_.size_bytes(); }

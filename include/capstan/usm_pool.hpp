@@ -26,6 +26,7 @@ struct ReusePolicy {
 
 /// How to make a pool.
 struct PoolOptions {
+  /// No threshold, or no limit.
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
   MemoryKind kind = MemoryKind::device;
@@ -63,10 +64,16 @@ struct PoolStats {
 /// holds. At its own `max_size`, a pool leaves others alone.
 class CAPSTAN_API USMPool : public detail::Handle<core::Pool> {
  public:
+  /// A new pool of the device's memory.
   explicit USMPool(const Device& device, const PoolOptions& options = {});
 
+  /// The device that it was made for.
   [[nodiscard]] Device device() const;
+
+  /// Its device's backend.
   [[nodiscard]] Backend backend() const;
+
+  /// The kind of all its memory.
   [[nodiscard]] MemoryKind kind() const;
 
   /// What the pool was made with, and the current threshold and reuse policy.
@@ -74,8 +81,11 @@ class CAPSTAN_API USMPool : public detail::Handle<core::Pool> {
 
   /// A lower threshold takes effect when a queue of the pool's context next finishes.
   void set_release_threshold(std::size_t bytes) const;
+
+  /// Applies to later allocations.
   void set_reuse(const ReusePolicy& policy) const;
 
+  /// What it holds now, and its peaks.
   [[nodiscard]] PoolStats stats() const;
 
   /// Sets the peaks to the current values.
