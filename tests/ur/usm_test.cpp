@@ -37,7 +37,9 @@ TEST_F(Memory, ThatIsNotUsmHasAnUnknownTypeAndCannotBeFreed) {
   EXPECT_EQ(about<ur_usm_type_t>(&local, UR_USM_ALLOC_INFO_TYPE), UR_USM_TYPE_UNKNOWN);
   EXPECT_EQ(urUSMFree(context, &local), UR_RESULT_ERROR_INVALID_MEM_OBJECT);
 
-  void* freed = allocate(UR_USM_TYPE_DEVICE).get();
+  void* freed = nullptr;
+  ok(urUSMDeviceAlloc(context, device, nullptr, nullptr, 64, &freed));
+  ok(urUSMFree(context, freed));
   EXPECT_EQ(about<ur_usm_type_t>(freed, UR_USM_ALLOC_INFO_TYPE), UR_USM_TYPE_UNKNOWN);
   EXPECT_EQ(urUSMFree(context, freed), UR_RESULT_ERROR_INVALID_MEM_OBJECT);
 }

@@ -49,8 +49,8 @@ std::uint64_t profiled_time(Event& event, ur_profiling_info_t query) {
           "the event's queue is not profiling");
   const Result<EventTimes> times = (command && command->timed ? *command->timed : event.handle()).times();
   const bool is_of_submission = query <= UR_PROFILING_INFO_COMMAND_SUBMIT;
-  if (!times && !(command && is_of_submission && times.error().code() == Errc::not_ready))
-    fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE, times.error().what());
+  const bool is_known = times || (command && is_of_submission && times.error().code() == Errc::not_ready);
+  if (!is_known) fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE, times.error().what());
 
   if (is_of_submission) {
     if (!command) refuse_query();

@@ -1,11 +1,11 @@
 // The adapter decides once whether it knows its loader, so each case has a process of its own.
+#include "stand_in_loader.hpp"
+
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <array>
 #include <cstdlib>
-
-#include "stand_in_loader.hpp"
 
 namespace capstan::ur_test {
 namespace {
@@ -25,14 +25,16 @@ constexpr const char* message = "^capstan: [^\n]*another release of DPC\\+\\+[^\
 [[noreturn]] void load(Difference difference, const char* first = "urGetAdapterProcAddrTable",
                        ur_api_version_t version = UR_API_VERSION_CURRENT) {
   Table table{};
-  ask_as_loader(difference, first, version, table.data());
-  exit_with_outcome(ask_as_loader(difference, "urGetQueueProcAddrTable", version, table.data()), table);
+  ask_as_loader(difference, first, version, &table);
+  exit_with_outcome(ask_as_loader(difference, "urGetQueueProcAddrTable", version, &table), table);
 }
 
 [[noreturn]] void load_with_no_loader() {
   Table table{};
   void* const getter = dlsym(dlopen(UR_ADAPTER, RTLD_LAZY), "urGetQueueProcAddrTable");
-  exit_with_outcome(reinterpret_cast<ur_result_t (*)(ur_api_version_t, void*)>(getter)(UR_API_VERSION_CURRENT, table.data()), table);
+  exit_with_outcome(
+      reinterpret_cast<ur_result_t (*)(ur_api_version_t, void*)>(getter)(UR_API_VERSION_CURRENT, &table),
+      table);
 }
 
 TEST(ReleaseDeathTest, ALoaderWithTheSameFunctionsGetsTheTables) {
