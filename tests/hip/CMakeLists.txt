@@ -6,13 +6,13 @@ elseif(NOT CAPSTAN_WITH_HIP)
   return()
 endif()
 
-# add_hip_tests(TOPIC) makes one program of the files TOPIC_*.hip.
+# add_hip_tests(TOPIC [compiler_option...]) makes one program of the files TOPIC_*.hip.
 function(add_hip_tests topic)
   file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${topic}_*.hip)
   if(NOT sources)
     return()
   endif()
-  capstan_add_hip_program(capstan_hip_${topic}_test SOURCES main.hip ${sources})
+  capstan_add_hip_program(capstan_hip_${topic}_test SOURCES main.hip ${sources} OPTIONS ${ARGN})
   capstan_add_driver_test(NAME hip_${topic} DRIVERS pocl7 intel-cpu coarse level-zero
     COMMAND capstan_hip_${topic}_test)
   # Two devices, and one compilation of a kernel for all sizes of group.
@@ -20,5 +20,26 @@ function(add_hip_tests topic)
     "POCL_DEVICES=cpu cpu" POCL_WORK_GROUP_SPECIALIZATION=0)
 endfunction()
 
-add_hip_tests(device)
+set(module ${CMAKE_CURRENT_BINARY_DIR}/module.co)
+capstan_run_hipcc(OUTPUT ${module} SOURCE module.hip OPTIONS --genco)
+add_hip_tests(device "-DMODULE_PATH=\"${module}\"")
+add_custom_target(capstan_hip_test_module DEPENDS ${module})
+add_dependencies(capstan_hip_device_test capstan_hip_test_module)
+
+capstan_add_hip_program(capstan_hip_printing_test SOURCES main.hip printing.hip)
+capstan_add_driver_test(NAME hip_printing DRIVERS pocl7 intel-cpu coarse level-zero
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/printing_test.sh $<TARGET_FILE:capstan_hip_printing_test>)
+
+# The command has no sanitizer, and neither have the programs that it links.
+if(NOT CAPSTAN_SANITIZE)
+  set(hipcc_test ${CMAKE_CURRENT_SOURCE_DIR}/hipcc_test.sh $<TARGET_FILE:capstan_hipcc>)
+  add_test(NAME hipcc.command_line COMMAND ${hipcc_test} command_line)
+  add_test(NAME hipcc.unsupported_features COMMAND ${hipcc_test} unsupported_features)
+  add_test(NAME hipcc.valid_spirv COMMAND ${hipcc_test} valid_spirv
+    ${CMAKE_CURRENT_BINARY_DIR}/capstan_hip_device_test.hip.o ${CMAKE_CURRENT_BINARY_DIR}/capstan_hip_printing_test.hip.o)
+  set_tests_properties(hipcc.command_line hipcc.unsupported_features hipcc.valid_spirv PROPERTIES LABELS unit TIMEOUT 300)
+  capstan_add_driver_test(NAME hipcc.several_files DRIVERS coarse
+    COMMAND ${hipcc_test} several_files ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/src/frontends/hip/include)
+endif()
+
 add_hip_tests(runtime)

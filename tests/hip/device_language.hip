@@ -117,6 +117,30 @@ TEST(LoopsAndSwitchesComputeWhatTheHostDoes) {
   CHECK_EQ(results.read(), expected);
 }
 
+/// Idioms that the optimiser turns into intrinsics.
+__host__ __device__ unsigned idioms(unsigned a, unsigned b, unsigned shift) {
+  const unsigned overflows = a != 0 && a * b / a != b ? 1 : 0;
+  const unsigned left = shift == 0 ? a : a << shift | b >> (32 - shift);
+  const unsigned right = shift == 0 ? b : a << (32 - shift) | b >> shift;
+  const unsigned swapped = a << 24 | (a & 0xFF00) << 8 | (a >> 8 & 0xFF00) | a >> 24;
+  return overflows + 3 * left + 5 * right + 7 * swapped + (a > b ? a - b : 0);
+}
+
+__global__ void run_idioms(const uint3* cases, unsigned* results) {
+  const uint3 given = cases[threadIdx.x];
+  results[threadIdx.x] = idioms(given.x, given.y, given.z);
+}
+
+TEST(OverflowChecksAndFunnelShiftsComputeWhatTheHostDoes) {
+  const std::vector<uint3> cases{{0, 9, 0}, {6, 9, 0}, {0x10000, 0x10000, 1}, {0x12345678, 0x9ABCDEF0, 31}};
+  const check::Buffer<uint3> given(cases);
+  const check::Buffer<unsigned> results(cases.size());
+  run_idioms<<<1, 4>>>(given.get(), results.get());
+  std::vector<unsigned> expected;
+  for (const uint3& one : cases) expected.push_back(idioms(one.x, one.y, one.z));
+  CHECK_EQ(results.read(), expected);
+}
+
 static_assert(sizeof(float3) == 12 && alignof(float3) == 4 && alignof(float4) == 16 && alignof(uchar2) == 2);
 
 __global__ void swizzle(const float4* in, int3* out) {

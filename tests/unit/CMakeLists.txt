@@ -31,3 +31,13 @@ if(CAPSTAN_TEST_CLANG AND CAPSTAN_TEST_LLVM_SPIRV)
   endforeach()
 endif()
 target_compile_definitions(capstan_unit_tests PRIVATE CAPSTAN_MODULE_DIR="${module_dir}")
+
+# HIP's code objects, and what the reader makes of one from capstan-hipcc.
+set(hip_module "")
+if(CAPSTAN_WITH_HIP)
+  set(hip_module ${CMAKE_CURRENT_BINARY_DIR}/module.co)
+  capstan_run_hipcc(OUTPUT ${hip_module} SOURCE ../hip/module.hip OPTIONS --genco)
+endif()
+target_sources(capstan_unit_tests PRIVATE ${hip_module}
+  ${PROJECT_SOURCE_DIR}/src/frontends/hip/code_object.cpp ${PROJECT_SOURCE_DIR}/src/frontends/hip/fat_binary.cpp)
+target_compile_definitions(capstan_unit_tests PRIVATE CAPSTAN_HIP_MODULE="${hip_module}")

@@ -6,7 +6,8 @@ list(TRANSFORM from_library PREPEND ${PROJECT_SOURCE_DIR}/src/)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(capstan_hipcc ${sources} ${from_library} ../support/process.cpp)
 capstan_target_defaults(capstan_hipcc NO_SANITIZE)
-set_target_properties(capstan_hipcc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+capstan_one_unit(capstan_hipcc)
+set_target_properties(capstan_hipcc PROPERTIES
   OUTPUT_NAME capstan-hipcc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_include_directories(capstan_hipcc PRIVATE .. ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(capstan_hipcc SYSTEM PRIVATE ${CAPSTAN_SPIRV_INCLUDE_DIR})

@@ -1,28 +1,12 @@
 #include "hipcc/device_code.hpp"
 
 #include "frontends/hip/code_object.hpp"
+#include "hipcc/llvm_text.hpp"
 #include "hipcc/spirv/passes.hpp"
 #include "support/failure.hpp"
 
-#include <sstream>
-
 namespace capstan::hipcc {
 namespace {
-
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
-template <class Edit>
-std::string edit_lines(const std::string& text, Edit edit) {
-  std::string edited;
-  std::istringstream lines{text};
-  for (std::string line; std::getline(lines, line);) {
-    edit(line);
-    edited += line + '\n';
-  }
-  return edited;
-}
 
 /// Runs clang on LLVM's text, and gives the file that it made.
 std::string process(Toolchain& tools, const std::string& text, const Words& options) {
@@ -37,48 +21,32 @@ std::string process(Toolchain& tools, const std::string& text, const Words& opti
 
 /// Besides speed, this lets Capstan prove which memory a kernel reaches.
 std::string optimise(Toolchain& tools, const std::string& text) {
-  // Told of no native integers, LLVM makes up types such as i3, which SPIR-V lacks. So does a loop's closed
-  // form.
-  const std::string native = edit_lines(text, [](std::string& line) {
-    if (line.starts_with("target datalayout") && !contains(line, "-n8"))
-      line.insert(line.size() - 1, "-n8:16:32:64");
-  });
-  return read_file(process(tools, native,
+  // A loop's closed form would be computed in a type such as i33.
+  return read_file(process(tools, for_optimiser(text),
                            {"-S", "-O2", "-fno-builtin", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm",
                             "-replexitval=never", "-mllvm", "-inline-threshold=2000"}));
 }
 
-/// Takes out what the translator cannot take: the lists of symbols to keep, and `extern __shared__` arrays'
-/// length of 0. Definitions of types keep theirs, since there it would change a layout.
-void make_translatable(std::string& line) {
-  if (line.starts_with("@llvm.compiler.used ") || line.starts_with("@llvm.used ")) line.clear();
-  if (line.starts_with('%')) return;
-  const std::size_t end = line.starts_with('@') ? line.find(" c\"") : std::string::npos;  // A string's text.
-  for (std::size_t at = 0; (at = line.find("[0 x ", at)) < end;) line[++at] = '1';
-}
-
-[[noreturn]] void refuse_untranslatable(const std::string& log) {
+[[noreturn]] void refuse_untranslatable(const std::string& text, const std::string& log) {
   if (contains(log, "function_pointers") || contains(log, "function pointer")) {
     refuse("function pointers and virtual functions are not supported in device code");
   }
-  if (contains(log, "inline_assembly")) refuse("inline assembly is not supported in device code");
+  if (contains(text, " asm ")) refuse("inline assembly is not supported in device code");
   if (contains(log, "variable_length_array"))
     refuse("alloca and arrays of variable length are not supported in device code");
+  if (log.starts_with("PLEASE submit")) refuse("llvm-spirv crashed on the device code");
   refuse("the device code has no form in SPIR-V: " + log.substr(0, log.find('\n')));
 }
 
-hip::CodeObject translate(Toolchain& tools, const std::string& text) {
-  const std::string bitcode =
-      process(tools, edit_lines(text, make_translatable), {"-c", "-Xclang", "-disable-llvm-passes"});
-  const std::string module = tools.temporary(".spv");
-  if (const std::optional<std::string> log =
-          tools.translate({"--spirv-max-version=1.2", "--spirv-ext=-all,+SPV_INTEL_long_constant_composite",
-                           bitcode, "-o", module})) {
-    refuse_untranslatable(*log);
-  }
+/// Gives the translator's complaint, if it could not write `module`.
+std::optional<std::string> translate(Toolchain& tools, const std::string& text, const std::string& module) {
+  const std::string bitcode = process(tools, for_translator(text), {"-c", "-Xclang", "-disable-llvm-passes"});
+  return tools.translate({"--spirv-max-version=1.2", "--spirv-ext=-all,+SPV_INTEL_long_constant_composite",
+                          bitcode, "-o", module});
+}
 
-  const std::string bytes = read_file(module);
-  Draft draft{std::as_bytes(std::span{bytes})};
+hip::CodeObject lower(const std::string& module) {
+  Draft draft{std::as_bytes(std::span{module})};
   settle_calls(draft);
   lower_printf(draft);
   settle_blocks(draft);
@@ -90,14 +58,14 @@ hip::CodeObject translate(Toolchain& tools, const std::string& text) {
 
 hip::CodeObject build(Toolchain& tools, const std::string& text) {
   if (!contains(text, " spir_kernel ") && !contains(text, "addrspace(1)")) return {};
-  const std::string optimised = optimise(tools, text);
-  try {
-    return translate(tools, optimised);
-  } catch (const tool::Failure& failure) {
-    if (failure.status() != tool::status::failed) throw;
-    // The optimiser can still make what SPIR-V lacks. The driver's own does without that limit.
-    return translate(tools, read_file(process(tools, text, {"-S", "-O0"})));
+  const std::string module = tools.temporary(".spv");
+  if (translate(tools, optimise(tools, text), module)) {
+    // The optimiser can still make what SPIR-V lacks. Then the driver's own has to do.
+    const std::string plain = read_file(process(tools, text, {"-S", "-O0"}));
+    if (const std::optional<std::string> log = translate(tools, plain, module))
+      refuse_untranslatable(plain, *log);
   }
+  return lower(read_file(module));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <initializer_list>
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>

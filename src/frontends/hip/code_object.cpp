@@ -31,8 +31,11 @@ std::string write_variables(const Variables& block) {
     append_number(out, pointer.offset);
     append_number(out, pointer.target);
   }
-  append_number(out, block.kernels.size());
-  for (const std::string& kernel : block.kernels) append_bytes(out, kernel);
+  append_number(out, block.users.size());
+  for (const Variables::User& user : block.users) {
+    append_bytes(out, user.kernel);
+    append_number(out, user.asserts ? 1 : 0);
+  }
   return out;
 }
 
@@ -58,7 +61,8 @@ Variables read_variables(std::string_view bytes) {
   }
   for (std::uint64_t left = fields.number("the count of kernels"); left != 0; --left) {
     if (block.size == 0) refuse_image("a kernel takes variables, and there are none");
-    block.kernels.emplace_back(fields.bytes("a kernel's name"));
+    block.users.push_back(
+        {std::string{fields.bytes("a kernel's name")}, fields.number("a kernel's flag", 1) != 0});
   }
   return block;
 }

@@ -22,11 +22,20 @@ struct Variables {
     std::uint64_t target = 0;
   };
 
+  /// A kernel that takes the block as a parameter.
+  struct User {
+    std::string kernel;
+    bool asserts = false;  ///< It may set `assertion_symbol`.
+  };
+
+  /// An `int` that a failed `assert` sets.
+  static constexpr std::string_view assertion_symbol = "__capstan_assertion";
+
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;
   std::vector<Symbol> symbols{};
   std::vector<Pointer> pointers{};
-  std::vector<std::string> kernels{};  ///< Those that take the block as a parameter.
+  std::vector<User> users{};
 };
 
 /// The device code of one source file.

@@ -62,6 +62,18 @@ hipError_t code_for(Errc code) noexcept {
   return hipErrorUnknown;
 }
 
+/// A callback of this library's own fails with a code of HIP's.
+hipError_t code_for(const Error& error) noexcept {
+  try {
+    if (error.cause()) std::rethrow_exception(error.cause());
+  } catch (const Failure& failure) {
+    return failure.code;
+  } catch (...) {
+    return hipErrorLaunchFailure;
+  }
+  return code_for(error.code());
+}
+
 /// A code cannot say which feature is missing or what the compiler said, and few programs check a launch.
 bool is_always_logged(hipError_t code) noexcept {
   return code == hipErrorNotSupported || code == hipErrorInvalidImage || code == hipErrorNoBinaryForGpu ||
@@ -93,7 +105,7 @@ hipError_t report_current_exception(const char* call) noexcept {
   } catch (const Failure& failure) {
     return report(call, failure.code, failure.what());
   } catch (const Error& error) {
-    return report(call, code_for(error.code()), error.what());
+    return report(call, code_for(error), error.what());
   } catch (const std::bad_alloc&) {
     return report(call, hipErrorOutOfMemory, "the host has no memory");
   } catch (const std::exception& error) {

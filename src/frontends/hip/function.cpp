@@ -9,8 +9,24 @@
 #include <utility>
 
 namespace capstan::hip {
+namespace {
 
-Function::Function(Kernel kernel, std::byte* variables) : kernel_{std::move(kernel)}, variables_{variables} {
+/// Fails the queue if the flag is set. Nothing clears it, or one stream could hide the failure of another.
+[[gnu::noinline]] void check_assertions(const Queue& queue, const std::byte* flag) {
+  const auto seen = std::make_shared<std::byte>();
+  queue.copy(seen.get(), flag, 1);
+  try {
+    queue.callback(
+        [seen] { require(*seen == std::byte{}, hipErrorAssert, "an assertion in a kernel has failed"); });
+  } catch (...) {
+    queue.finish();  // The copy's destination is about to go.
+    throw;
+  }
+}
+
+}  // namespace
+
+Function::Function(Kernel kernel, Storage storage) : kernel_{std::move(kernel)}, storage_{storage} {
   std::vector<Parameter> declared = kernel_.parameters().value();
   const auto take_last = [&](ParameterKind kind) {
     const bool is_there = !declared.empty() && declared.back().kind == kind;
@@ -18,7 +34,7 @@ Function::Function(Kernel kernel, std::byte* variables) : kernel_{std::move(kern
     return is_there;
   };
   has_dynamic_shared_ = take_last(ParameterKind::local);
-  if (variables_ != nullptr && !take_last(ParameterKind::pointer)) {
+  if (storage_.variables != nullptr && !take_last(ParameterKind::pointer)) {
     fail(hipErrorInvalidImage, "kernel " + kernel_.name() + " has no parameter for its variables");
   }
 
@@ -63,9 +79,10 @@ void Function::launch_from(const Queue& queue, const LaunchConfig& config, Locat
       add(Argument::value(value, slot.size));
     }
   }
-  if (variables_ != nullptr) add(Argument::pointer(variables_));
+  if (storage_.variables != nullptr) add(Argument::pointer(storage_.variables));
   if (has_dynamic_shared_) add(Argument::local(std::max<std::size_t>(shared_bytes, 1)));
   queue.launch_with(kernel_, config, {first, next});
+  if (storage_.assertion != nullptr) check_assertions(queue, storage_.assertion);
 }
 
 void Function::launch(const Queue& queue, const LaunchConfig& config, void* const* values,

@@ -26,8 +26,13 @@ class Function {
     std::size_t offset;  ///< In a packed buffer.
   };
 
-  /// `variables` is null for a kernel that uses none.
-  Function(Kernel kernel, std::byte* variables);
+  /// The module's memory on the device. Each is null for a kernel that does not use it.
+  struct Storage {
+    std::byte* variables = nullptr;
+    const std::byte* assertion = nullptr;  ///< Not zero once an `assert` has failed.
+  };
+
+  Function(Kernel kernel, Storage storage);
 
   [[nodiscard]] const Kernel& kernel() const noexcept { return kernel_; }
   [[nodiscard]] std::span<const Slot> slots() const noexcept { return slots_; }
@@ -49,7 +54,7 @@ class Function {
   Kernel kernel_;
   std::vector<Slot> slots_;
   std::size_t packed_size_ = 0;
-  std::byte* variables_;
+  Storage storage_;
   bool has_dynamic_shared_ = false;
 };
 

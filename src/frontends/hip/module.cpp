@@ -61,18 +61,18 @@ const Function* Module::function(const std::string& name, const Device& device) 
   if (code().spirv.empty() || !std::ranges::binary_search(program(device).kernel_names(), name))
     return nullptr;
 
-  const bool takes_variables = std::ranges::count(code().variables.kernels, name) != 0;
-  return &functions
-              .try_emplace(name, program(device).kernel(name), takes_variables ? variables(device) : nullptr)
-              .first->second;
+  const std::vector<Variables::User>& users = code().variables.users;
+  Function::Storage storage;
+  if (const auto user = std::ranges::find(users, name, &Variables::User::kernel); user != users.end()) {
+    storage.variables = variables(device);
+    if (user->asserts) storage.assertion = symbol(Variables::assertion_symbol, device).data();
+  }
+  return &functions.try_emplace(name, program(device).kernel(name), storage).first->second;
 }
 
 std::span<std::byte> Module::variable(std::string_view name, const Device& device) {
   const std::scoped_lock lock{mutex_};
-  const std::vector<Variables::Symbol>& symbols = code().variables.symbols;
-  const auto symbol = std::ranges::find(symbols, name, &Variables::Symbol::name);
-  if (symbol == symbols.end()) return {};
-  return {variables(device) + symbol->offset, symbol->size};
+  return symbol(name, device);
 }
 
 CodeObject Module::read(std::string_view image) {
@@ -87,6 +87,13 @@ CodeObject Module::read(std::string_view image) {
 const CodeObject& Module::code() {
   if (!code_) code_ = read(bundle_at(fat_binary_));
   return *code_;
+}
+
+std::span<std::byte> Module::symbol(std::string_view name, const Device& device) {
+  const std::vector<Variables::Symbol>& symbols = code().variables.symbols;
+  const auto found = std::ranges::find(symbols, name, &Variables::Symbol::name);
+  if (found == symbols.end()) return {};
+  return {variables(device) + found->offset, found->size};
 }
 
 const Program& Module::program(const Device& device) {

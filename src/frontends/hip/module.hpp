@@ -48,6 +48,7 @@ class Module {
 
   // These need the lock.
   const CodeObject& code();
+  std::span<std::byte> symbol(std::string_view name, const Device& device);
   const Program& program(const Device& device);
   std::byte* variables(const Device& device);
 

@@ -16,6 +16,7 @@ struct FatBinaryWrapper {
 
 CAPSTAN_HIP_BEGIN_API
 
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the compiler chose these names.
 hipModule_t __hipRegisterFatBinary(const void* wrapper) {
   const void* fat_binary = static_cast<const FatBinaryWrapper*>(wrapper)->fat_binary;
   return registry::add_module({std::make_shared<Module>(fat_binary), nullptr});
@@ -34,6 +35,7 @@ void __hipRegisterVar(hipModule_t module, void* shadow, char* /*host_name*/, con
                       int /*is_extern*/, size_t /*size*/, int /*is_constant*/, int /*is_global*/) {
   registry::add_shadow(module, shadow, name);
 }
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 CAPSTAN_HIP_END_API
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace capstan::hipcc {
 namespace {
@@ -13,6 +14,25 @@ using spv::StorageClass;
 
 /// Where variables lie in the memory that a parameter points to.
 using Offsets = std::map<Id, std::uint64_t>;
+
+std::set<Id> named(const Draft& draft, std::string_view name) {
+  std::set<Id> found;
+  for (const Routine& routine : draft.routines) {
+    if (draft.name(routine.id()) == name) found.insert(routine.id());
+  }
+  return found;
+}
+
+/// The functions, and all from which calls lead to them.
+std::set<Id> with_callers(const Draft& draft, std::set<Id> functions) {
+  const auto is_known = [&](Id id) { return functions.contains(id); };
+  for (std::size_t known = 0; std::exchange(known, functions.size()) != functions.size();) {
+    for (const Routine& routine : draft.routines) {
+      if (std::ranges::any_of(routine.callees(), is_known)) functions.insert(routine.id());
+    }
+  }
+  return functions;
+}
 
 /// Replaces variables of one storage class with places in the memory of a new last parameter.
 class Rebasing {
@@ -30,7 +50,7 @@ class Rebasing {
 
   /// Gives the functions that got the parameter.
   std::set<Id> run() {
-    for (std::size_t known = 0; find_users() != known;) known = users_.size();
+    users_ = with_callers(draft_, direct_users());
     for (Routine& routine : draft_.routines) {
       if (users_.contains(routine.id())) rewrite(routine);
     }
@@ -38,15 +58,16 @@ class Rebasing {
   }
 
  private:
-  std::size_t find_users() {
+  std::set<Id> direct_users() {
+    std::set<Id> found;
     for (Routine& routine : draft_.routines) {
       routine.for_each_statement([&](Statement& statement) {
         statement.for_each_id([&](Id id) {
-          if (moved_.contains(id) || users_.contains(id)) users_.insert(routine.id());
+          if (moved_.contains(id)) found.insert(routine.id());
         });
       });
     }
-    return users_.size();
+    return found;
   }
 
   void rewrite(Routine& routine) {
@@ -142,11 +163,12 @@ hip::Variables lower_variables(Draft& draft) {
                                 offsets.at(target.variable) + static_cast<std::uint64_t>(target.offset)});
     }
   }
+  const std::set<Id> asserting = with_callers(draft, named(draft, "__capstan_note_assertion"));
   const std::set<Id> users =
       Rebasing{draft, StorageClass::CrossWorkgroup, std::move(offsets), draft.integer_type(8)}.run();
   for (const Statement& statement : draft.preamble) {
     if (statement.op == OpEntryPoint && users.contains(statement.operands[1])) {
-      block.kernels.push_back(statement.view().string(2));
+      block.users.push_back({statement.view().string(2), asserting.contains(statement.operands[1])});
     }
   }
 

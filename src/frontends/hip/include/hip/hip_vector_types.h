@@ -28,8 +28,8 @@ struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
 
   HIP_vector_type() = default;
   CAPSTAN_HIP_BOTH explicit HIP_vector_type(T all) : x(all), y(all) {}
-  template <class A, class B>
-  CAPSTAN_HIP_BOTH HIP_vector_type(A a, B b) : x(static_cast<T>(a)), y(static_cast<T>(b)) {}
+  template <class First, class Second>
+  CAPSTAN_HIP_BOTH HIP_vector_type(First a, Second b) : x(static_cast<T>(a)), y(static_cast<T>(b)) {}
 };
 
 template <class T>
@@ -39,8 +39,8 @@ struct HIP_vector_type<T, 3> {
 
   HIP_vector_type() = default;
   CAPSTAN_HIP_BOTH explicit HIP_vector_type(T all) : x(all), y(all), z(all) {}
-  template <class A, class B, class C>
-  CAPSTAN_HIP_BOTH HIP_vector_type(A a, B b, C c)
+  template <class First, class Second, class Third>
+  CAPSTAN_HIP_BOTH HIP_vector_type(First a, Second b, Third c)
       : x(static_cast<T>(a)), y(static_cast<T>(b)), z(static_cast<T>(c)) {}
 };
 
@@ -51,13 +51,13 @@ struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
 
   HIP_vector_type() = default;
   CAPSTAN_HIP_BOTH explicit HIP_vector_type(T all) : x(all), y(all), z(all), w(all) {}
-  template <class A, class B, class C, class D>
-  CAPSTAN_HIP_BOTH HIP_vector_type(A a, B b, C c, D d)
+  template <class First, class Second, class Third, class Fourth>
+  CAPSTAN_HIP_BOTH HIP_vector_type(First a, Second b, Third c, Fourth d)
       : x(static_cast<T>(a)), y(static_cast<T>(b)), z(static_cast<T>(c)), w(static_cast<T>(d)) {}
 };
 
 #define CAPSTAN_HIP_VECTOR HIP_vector_type<T, n>
-#define CAPSTAN_HIP_SCALAR class U, std::enable_if_t<std::is_arithmetic<U>::value, int> = 0
+#define CAPSTAN_HIP_SCALAR class Scalar, std::enable_if_t<std::is_arithmetic<Scalar>::value, int> = 0
 
 // Templates, so that a program's own operators for these types win over them.
 #define CAPSTAN_HIP_OPERATOR(op)                                                                         \
@@ -78,15 +78,15 @@ struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
     return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w};                                             \
   }                                                                                                      \
   template <class T, unsigned n, CAPSTAN_HIP_SCALAR>                                                     \
-  CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR operator op(CAPSTAN_HIP_VECTOR a, U b) {                           \
+  CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR operator op(CAPSTAN_HIP_VECTOR a, Scalar b) {                      \
     return a op CAPSTAN_HIP_VECTOR(static_cast<T>(b));                                                   \
   }                                                                                                      \
   template <class T, unsigned n, CAPSTAN_HIP_SCALAR>                                                     \
-  CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR operator op(U a, CAPSTAN_HIP_VECTOR b) {                           \
+  CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR operator op(Scalar a, CAPSTAN_HIP_VECTOR b) {                      \
     return CAPSTAN_HIP_VECTOR(static_cast<T>(a)) op b;                                                   \
   }                                                                                                      \
-  template <class T, unsigned n, class U>                                                                \
-  CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR& operator op##=(CAPSTAN_HIP_VECTOR & a, const U & b) {             \
+  template <class T, unsigned n, class Scalar>                                                           \
+  CAPSTAN_HIP_BOTH CAPSTAN_HIP_VECTOR& operator op##=(CAPSTAN_HIP_VECTOR & a, const Scalar & b) {        \
     return a = a op b;                                                                                   \
   }
 

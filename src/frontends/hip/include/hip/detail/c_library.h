@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hip/detail/qualifiers.h>
+#include <hip/detail/spirv.h>
 
 extern "C" {
 
@@ -22,6 +22,20 @@ CAPSTAN_HIP_INLINE void* memset(void* destination, int value, __SIZE_TYPE__ byte
 CAPSTAN_HIP_INLINE int abs(int x) { return x < 0 ? -x : x; }
 CAPSTAN_HIP_INLINE long labs(long x) { return x < 0 ? -x : x; }
 CAPSTAN_HIP_INLINE long long llabs(long long x) { return x < 0 ? -x : x; }
+}
 
-__device__ void __assert_fail(const char* condition, const char* file, unsigned line, const char* function);
+// The runtime looks at this variable after each kernel that can reach this function.
+extern "C" __device__ inline __attribute__((noinline)) void __capstan_note_assertion() {
+  static volatile int has_failed __asm__("__capstan_assertion") = 0;
+  has_failed = 1;
+}
+
+// SPIR-V cannot end a kernel, and a thread that left could keep the others at a barrier, so it goes on.
+extern "C" CAPSTAN_HIP_INLINE void __assert_fail(const char* condition, const char* file, unsigned line,
+                                                 const char* function) {
+  printf("%s:%u: %s: block [%lu,%lu,%lu], thread [%lu,%lu,%lu]: Assertion `%s' failed.\n", file, line,
+         function, __spirv_BuiltInWorkgroupId(0), __spirv_BuiltInWorkgroupId(1),
+         __spirv_BuiltInWorkgroupId(2), __spirv_BuiltInLocalInvocationId(0),
+         __spirv_BuiltInLocalInvocationId(1), __spirv_BuiltInLocalInvocationId(2), condition);
+  __capstan_note_assertion();
 }

@@ -76,19 +76,19 @@ CAPSTAN_HIP_MIN_MAX(float, fminf(a, b), fmaxf(a, b))
 CAPSTAN_HIP_MIN_MAX(double, fmin(a, b), fmax(a, b))
 
 namespace __capstan {
-template <class A, class B>
-using Mixed = std::enable_if_t<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value &&
-                                   !std::is_same<A, B>::value,
-                               decltype(A{} + B{})>;
+template <class First, class Second>
+using Mixed = std::enable_if_t<std::is_arithmetic<First>::value && std::is_arithmetic<Second>::value &&
+                                   !std::is_same<First, Second>::value,
+                               decltype(First{} + Second{})>;
 }
 
-template <class A, class B, class T = __capstan::Mixed<A, B>>
-__host__ CAPSTAN_HIP_INLINE T min(A a, B b) {
+template <class First, class Second, class T = __capstan::Mixed<First, Second>>
+__host__ CAPSTAN_HIP_INLINE T min(First a, Second b) {
   return ::min(static_cast<T>(a), static_cast<T>(b));
 }
 
-template <class A, class B, class T = __capstan::Mixed<A, B>>
-__host__ CAPSTAN_HIP_INLINE T max(A a, B b) {
+template <class First, class Second, class T = __capstan::Mixed<First, Second>>
+__host__ CAPSTAN_HIP_INLINE T max(First a, Second b) {
   return ::max(static_cast<T>(a), static_cast<T>(b));
 }
 

@@ -1,0 +1,15 @@
+# HIP to CUDA: first the names that differ in more than their prefix.
+s|#include <hip/hip_runtime.h>|#include <cuda_runtime.h>\n#define hipLaunchKernelGGL(k, g, b, m, s, ...) k<<<g, b, m, s>>>(__VA_ARGS__)\n#define HIP_KERNEL_NAME(...) __VA_ARGS__|
+s/hipLaunchKernelGGL/LAUNCH_KERNEL/g
+s/\bhipDeviceProp_t\b/cudaDeviceProp/g
+s/\bhipDeviceAttribute_t\b/cudaDeviceAttr/g
+s/\bhipDeviceAttributeMultiprocessorCount\b/cudaDevAttrMultiProcessorCount/g
+s/\bhipDeviceAttribute([A-Z])/cudaDevAttr\1/g
+s/\bhipPointerAttribute_t\b/cudaPointerAttributes/g
+s/\bmemoryType\b/type/g
+s/\bhipHostMalloc([A-Z])/cudaHostAlloc\1/g
+s/\bhipHostMalloc\b/cudaMallocHost/g
+s/\bhipHostFree\b/cudaFreeHost/g
+s/\bhipErrorOutOfMemory\b/cudaErrorMemoryAllocation/g
+s/\bhipErrorInvalidHandle\b/cudaErrorInvalidResourceHandle/g
+s/\bhip([A-Z])/cuda\1/g

@@ -1,0 +1,147 @@
+#!/usr/bin/env bash
+# Usage: hipcc_test.sh HIPCC CASE [ARGUMENT...]
+# Tests capstan-hipcc as a command. Each case is a function, and runs in an empty folder with spaces in its name.
+
+# shellcheck disable=SC2317  # The last line calls the cases.
+set -euo pipefail
+hipcc=$1
+scratch=$(mktemp -d)
+trap 'rm -r -- "$scratch"' EXIT
+export TMPDIR="$scratch/temporary files"
+mkdir "$TMPDIR" "$scratch/my work"
+cd "$scratch/my work"
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# refuses MESSAGE COMMAND...: the command fails, says this and leaves no file called out.
+refuses() {
+  local said
+  if said=$("${@:2}" 2>&1); then fail "'${*:2}' was to be refused with '$1'"; fi
+  [[ $said == *"$1"* ]] || fail "'${*:2}' did not say '$1', but: $said"
+  [[ ! -e out ]] || fail "'${*:2}' left its output"
+}
+
+# refuses_code MESSAGE SOURCE
+refuses_code() {
+  echo "$2" >bad.hip
+  refuses "$1" "$hipcc" -c bad.hip -o out
+}
+
+# validate FILE: checks the SPIR-V of a code object, which is its first entry.
+validate() {
+  local offset size
+  read -r offset size < <(od -An -tu8 -j32 -N16 -- "$1")
+  dd if="$1" of=module.spv iflag=skip_bytes,count_bytes skip="$offset" count="$size" status=none
+  spirv-val module.spv
+}
+
+# Takes the objects of the test programs.
+valid_spirv() {
+  for object; do
+    objcopy -O binary --only-section=.hip_fatbin "$object" code.co
+    validate code.co
+  done
+  # A table too long for one instruction, and a struct of 3 bytes, of which the optimiser makes an integer.
+  cat >unusual.hip <<EOF
+__device__ int table[] = {$(seq -s , 70000)};
+struct Rgb { char r, g, b; };
+__device__ __attribute__((noinline)) void look(int* i) { *i = table[*i]; }
+__global__ void k(int* i, Rgb* p) { look(i); Rgb a = p[0]; p[0] = p[1]; p[*i] = a; }
+EOF
+  "$hipcc" --genco unusual.hip
+  validate unusual.co
+}
+
+unsupported_features() {
+  cat >front.hip <<'EOF'
+#include <hip/hip_runtime.h>
+#include <hip/hip_cooperative_groups.h>
+#include <hip/hip_fp16.h>
+__managed__ int managed;
+hipGraph_t graph;
+__global__ void k(int* p) { p[0] = __shfl_down(*p, 1), p[1] = tex2D<int>(0, 0, 0), p[2] = clock64(); }
+EOF
+  local said feature
+  if said=$("$hipcc" -c front.hip 2>&1); then fail "front.hip was compiled"; fi
+  for feature in 'cooperative groups' 'half precision' __managed__ graphs 'warp functions' textures "the device's clock"; do
+    [[ $said == *"does not support $feature"* ]] || fail "nothing names $feature in: $said"
+  done
+
+  local kernel='__global__ void k(int* p, const char* text)'
+  refuses_code "'f(int)' recurses" "__device__ int f(int n) { return n < 2 ? n : f(n - 1) * f(n - 2) + 1; } $kernel { *p = f(*p); }"
+  refuses_code 'malloc, free, new and delete' "$kernel { *(void**)p = malloc(4); }"
+  refuses_code "calls 'f()', which this file does not define" "__device__ int f(); $kernel { *p = f(); }"
+  refuses_code "variable 'v', which this file does not define" "extern __device__ int v; $kernel { *p = v; }"
+  refuses_code 'function pointers' "$kernel { (*(void (**)())p)(); }"
+  refuses_code 'virtual functions' "struct S { __device__ virtual int f() { return 1; } }; $kernel { *p = ((S*)p)->f(); }"
+  refuses_code 'inline assembly' "$kernel { asm volatile(\"trap;\"); }"
+  refuses_code 'string literal as its format' "$kernel { printf(text, 1); }"
+  refuses_code 'string literal for %s' "$kernel { printf(\"%s\", text); }"
+  refuses_code "conversion '%*' is not supported" "$kernel { printf(\"%*d\", 2, 1); }"
+}
+
+command_line() {
+  echo 'int main() {}' | tee a.hip b.hip >kept
+  [[ $("$hipcc" --help) == Usage:* && $("$hipcc" --version) == 'capstan-hipcc '*clang* ]] || fail '--help or --version'
+  refuses 'no input files' "$hipcc" -O2
+  refuses '-o needs a value' "$hipcc" a.hip -o
+  refuses 'only one source' "$hipcc" -c a.hip b.hip -o out
+  refuses 'absent.hip' "$hipcc" absent.hip -o out
+  refuses 'relocatable device code' "$hipcc" -fgpu-rdc a.hip -o out
+  refuses 'would overwrite its source' "$hipcc" --genco a.hip -o ./a.hip
+  cmp a.hip kept
+  echo '__global__ void k() {}' >k.hip
+  refuses "Debian's package clang-15" env CAPSTAN_HIPCC_CLANG=./absent "$hipcc" -c k.hip -o out
+  refuses "Debian's package llvm-spirv-15" env CAPSTAN_HIPCC_LLVM_SPIRV=./absent "$hipcc" -c k.hip -o out
+
+  # A compiler that has the command ended while it runs.
+  # shellcheck disable=SC2016
+  printf '#!/bin/sh\nkill -TERM $PPID\nexec sleep 60\n' >interrupt && chmod +x interrupt
+  local status=0
+  CAPSTAN_HIPCC_CLANG=./interrupt "$hipcc" -c k.hip || status=$?
+  ((status == 128 + 15)) || fail "the status after SIGTERM is $status"
+
+  mkdir 'the headers' objects
+  echo '#define VALUE 1' >'the headers/value.h'
+  echo '#include "value.h"' >>a.hip
+  echo "-I 'the headers' -MMD" >options
+  "$hipcc" @options -c a.hip -o 'objects/a b.o'
+  [[ $(<'objects/a b.d') == 'objects/a\ b.o: a.hip '*'the\ headers/value.h'* ]] || fail "$(<'objects/a b.d')"
+  [[ $("$hipcc" -I'the headers' -E -dM a.hip) == *'#define VALUE 1'* ]] || fail '-E'
+}
+
+# Takes a C++ compiler that knows nothing of HIP, and the folder of the headers. It needs a device.
+several_files() {
+  cat >shared.h <<'EOF'
+#include <hip/hip_runtime.h>
+template <class T> __global__ void add(T* sum, T value) { *sum += value; }
+static __device__ int own = VALUE;
+static __global__ void add_own(int* sum) { *sum += own; }
+#define STEP(name) void name(int* sum) { add<<<1, 1>>>(sum, 1000 * VALUE); add_own<<<1, 1>>>(sum); }
+EOF
+  for name in first.cu second.cpp third.hip; do printf '#include "shared.h"\nSTEP(%s)\n' "${name%.*}" >"$name"; done
+  echo 'int expected(void) { int class = 7007; return class; }' >expected.c
+  cat >main.cc <<'EOF'
+#include <hip/hip_runtime.h>
+void first(int*), second(int*), third(int*);
+extern "C" int expected();
+int main() {
+  int2 result = make_int2(0, 0);
+  int* sum = nullptr;
+  if (hipMalloc(&sum, sizeof(int)) != hipSuccess || hipMemset(sum, 0, sizeof(int)) != hipSuccess) return 2;
+  first(sum), second(sum), third(sum);
+  return hipMemcpy(&result.x, sum, sizeof(int), hipMemcpyDefault) != hipSuccess || result.x != expected();
+}
+EOF
+  "$1" -std=c++17 -Wall -Wextra -Werror -I "$2" -c main.cc
+  "$hipcc" -O0 -g -std=c++14 -DVALUE=1 -c first.cu && ar rc libfirst.a first.o
+  "$hipcc" -O3 -std=c++20 -DVALUE=2 -fPIC -shared second.cpp -o libsecond.so
+  "$hipcc" -O2 -std=c++17 -D VALUE=4 main.o third.hip expected.c libfirst.a -L. -lsecond -Wl,-rpath,"$PWD" -o 'my program'
+  './my program' || fail "the program ended with $?"
+}
+
+"${@:2}"
+if compgen -G "$TMPDIR/capstan-hipcc-*"; then fail 'temporary files are left'; fi

@@ -1,0 +1,103 @@
+#include "core/spirv/module.hpp"
+#include "frontends/hip/code_object.hpp"
+#include "frontends/hip/fat_binary.hpp"
+
+#include <capstan/error.hpp>
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <fstream>
+#include <iterator>
+#include <map>
+
+namespace capstan::hip {
+namespace {
+
+CodeObject sample_code() {
+  return {"module",
+          {.size = 32,
+           .alignment = 8,
+           .symbols = {{"x", 8, 24, "abc"}},
+           .pointers = {{24, 8}},
+           .users = {{"k", true}}}};
+}
+
+std::optional<Errc> refusal_of(std::string_view image) {
+  // A copy of the exact size, in which a sanitizer sees a read past the end.
+  const std::vector<char> exact{image.begin(), image.end()};
+  try {
+    const Variables block = read_code_object({exact.data(), exact.size()}).variables;
+    for (const Variables::Symbol& symbol : block.symbols) {
+      EXPECT_TRUE(symbol.offset <= block.size && symbol.size <= block.size - symbol.offset);
+      EXPECT_LE(symbol.initial.size(), symbol.size);
+    }
+    for (const Variables::Pointer& pointer : block.pointers) EXPECT_LE(pointer.offset, block.size - 8);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.code();
+  }
+}
+
+TEST(HipCodeObject, IsReadAsItWasWritten) {
+  const std::string image = write_code_object(sample_code());
+  const CodeObject code = read_code_object(image);
+  EXPECT_EQ(code.spirv, "module");
+  EXPECT_EQ(code.variables.symbols.at(0).initial, "abc");
+  EXPECT_EQ(write_code_object(code), image);
+  EXPECT_EQ(bundle_at((image + "what follows").data()).size(), image.size());
+}
+
+TEST(HipCodeObject, IsRefusedWhenCutAnywhere) {
+  const std::string image = write_code_object(sample_code());
+  for (std::size_t size = 0; size < image.size(); ++size) {
+    EXPECT_EQ(refusal_of(image.substr(0, size)), Errc::invalid_program) << size;
+  }
+}
+
+TEST(HipCodeObject, IsRefusedOrStaysWithinItsBlockWhenAnyByteIsDamaged) {
+  const std::string image = write_code_object(sample_code());
+  std::size_t refused = 0;
+  for (std::size_t index = 0; index < image.size(); ++index) {
+    for (const char damage : {'\x01', '\x20', '\xFF'}) {
+      std::string damaged = image;
+      damaged[index] = static_cast<char>(damaged[index] ^ damage);
+      refused += refusal_of(damaged) ? 1 : 0;
+    }
+  }
+  EXPECT_GT(refused, image.size());
+}
+
+TEST(HipCodeObject, NeedsSpirvAndAKnownLayoutOfVariables) {
+  const BundleEntry host{"host-x86_64-unknown-linux", ""};
+  const BundleEntry spirv{"hip-spirv64----generic", "module"};
+  EXPECT_EQ(refusal_of(write_bundle(std::array{host, spirv})), std::nullopt);
+  EXPECT_EQ(
+      refusal_of(write_bundle(std::array{host, BundleEntry{"hipv4-amdgcn-amd-amdhsa--gfx90a", "code"}})),
+      Errc::unsupported);
+  EXPECT_EQ(refusal_of(write_bundle(std::array{spirv, BundleEntry{"capstan-variables-2", ""}})),
+            Errc::unsupported);
+}
+
+TEST(HipCodeObject, HasLimitsOnItsTable) {
+  std::vector<BundleEntry> entries(max_bundle_entries, {"hip-spirv64", ""});
+  EXPECT_EQ(refusal_of(write_bundle(entries)), std::nullopt);
+  entries.emplace_back();
+  EXPECT_EQ(refusal_of(write_bundle(entries)), Errc::invalid_program);
+  const std::string long_target(max_bundle_target_bytes + 1, 't');
+  EXPECT_EQ(refusal_of(write_bundle(std::array{BundleEntry{long_target, ""}})), Errc::invalid_program);
+}
+
+TEST(HipCodeObject, FromHipccHasNoImportsAndProvesTheReachOfAKernelWithVariablesAndBarriers) {
+  std::ifstream file{CAPSTAN_HIP_MODULE, std::ios::binary};
+  if (std::string_view{CAPSTAN_HIP_MODULE}.empty()) GTEST_SKIP() << "needs clang-15 and llvm-spirv-15";
+  const CodeObject code = read_code_object(std::string{std::istreambuf_iterator<char>{file}, {}});
+  const core::spirv::Module module = core::spirv::read(std::as_bytes(std::span{code.spirv}));
+  std::map<std::string, Reach> reach;
+  for (const core::spirv::EntryPoint& entry : module.entry_points) reach[entry.name] = entry.reach;
+  EXPECT_EQ(reach, (std::map<std::string, Reach>{{"weigh", Reach::arguments}, {"clear", Reach::any}}));
+  EXPECT_TRUE(module.imports.empty());
+}
+
+}  // namespace
+}  // namespace capstan::hip
