@@ -76,15 +76,19 @@ Queue::~Queue() {
 /// The core drops a queue when its commands are over. What a refused command left behind may not be.
 bool Queue::drain() noexcept {
   constexpr std::chrono::seconds patience{5};
-  try {
-    EventPtr end;
-    marker({.signal = &end});
-    return end->wait(std::chrono::steady_clock::now() + patience);
-  } catch (const Error& error) {
-    return error.code() == Errc::device_lost;
-  } catch (const std::bad_alloc&) {
-    return false;
+  // As in the core, a driver that is short of memory gets three attempts.
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    try {
+      EventPtr end;
+      marker({.signal = &end});
+      return end->wait(std::chrono::steady_clock::now() + patience);
+    } catch (const Error& error) {
+      if (error.code() != Errc::out_of_memory) return error.code() == Errc::device_lost;
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
   }
+  return false;
 }
 
 template <class Function, class... Arguments>
