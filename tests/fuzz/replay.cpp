@@ -11,7 +11,7 @@ int main() {
     if (seeds.empty()) continue;
     for (const std::string& seed : seeds) require(target->check(seed), "each seed to be accepted");
 
-    std::minstd_rand random;
+    std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): every run has the same inputs.
     std::size_t accepted = 0;
     for (std::size_t index = 0; index < inputs; ++index) {
       std::string input = seeds[index % seeds.size()];

@@ -71,7 +71,7 @@ class Commands : public Load {
     queue.fill(temporary.data(), 1, length);
     queue.copy(freed_unordered.data(), temporary.data(), length, {.signal = &turn_});
     other_.copy(sink_.data(), freed_unordered.data(), length, {.after = {turn_}});
-    other_.fill_bytes(sink_.data(), std::as_bytes(std::span{odd_pattern_}), sizeof odd_pattern_);
+    other_.fill_bytes(sink_.data(), std::as_bytes(std::span{odd_pattern}), sizeof odd_pattern);
     if (static_cast<Word>(round) < launches_) {
       add(queue, total_, 1, static_cast<Route>(++launch_count_ % 3));
     } else {
@@ -88,7 +88,7 @@ class Commands : public Load {
     return read(words);
   }
 
-  static constexpr std::array<Word, 3> odd_pattern_{1, 2, 3};
+  static constexpr std::array<Word, 3> odd_pattern{1, 2, 3};
   const Word launches_ = simulator != nullptr ? 1 : rounds;  ///< In a batch.
   const Queue other_{device};
   const Allocation<Word> total_ = make_words(MemoryKind::device, 0);

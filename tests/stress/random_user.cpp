@@ -87,7 +87,7 @@ Lane RandomUser::any_lane() {
 // A free waits only for the callbacks of its own context.
 std::optional<Lane> RandomUser::lane_near(const Buffer& buffer, bool for_callback) {
   for (int attempt = 0; attempt < 8; ++attempt) {
-    const Lane lane = any_lane();
+    Lane lane = any_lane();
     const Device& device = lane.bench.device;
     if (for_callback ? buffer.home == nullptr || buffer.home->device.context() == device.context()
                      : kernels_reach(device, buffer)) {
