@@ -46,6 +46,32 @@ TEST(TheLargestBlockSharesMemoryAcrossBarriers) {
   CHECK_EQ(sums.read(), expected);
 }
 
+__device__ __noinline__ unsigned from_neighbour(unsigned value) {
+  __shared__ unsigned slots[8][8];
+  slots[threadIdx.y][threadIdx.x] = value;
+  __syncthreads();
+  value = slots[threadIdx.x][threadIdx.y] + slots[0][1];
+  __syncthreads();
+  return value;
+}
+
+template <unsigned rounds>
+__global__ void pass_around(unsigned* wrong) {
+  __shared__ unsigned owner;
+  if (threadIdx.x + threadIdx.y == 0) owner = blockIdx.x;
+  for (unsigned round = 0; round < rounds; ++round) {
+    const unsigned sum = from_neighbour(blockIdx.x + round);
+    if (sum != 2 * (owner + round)) atomicAdd(wrong, 1);
+  }
+}
+
+TEST(BlocksThatRunAtOnceHaveTheirOwnSharedMemory) {
+  const check::Buffer<unsigned> wrong(1);
+  pass_around<500><<<2000, dim3(8, 8)>>>(wrong.get());
+  pass_around<1><<<2, dim3(8, 8)>>>(wrong.get());
+  CHECK_EQ(wrong.read()[0], 0U);
+}
+
 __device__ __noinline__ float mirrored(unsigned index) {
   extern __shared__ float floats[];
   return floats[blockDim.x - 1 - index];

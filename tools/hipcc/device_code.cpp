@@ -52,6 +52,7 @@ hip::CodeObject lower(const std::string& module) {
   settle_blocks(draft);
   hip::CodeObject code;
   code.variables = lower_variables(draft);
+  lower_shared_memory(draft);
   if (!draft.routines.empty()) code.spirv = draft.write();
   return code;
 }

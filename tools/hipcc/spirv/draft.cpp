@@ -102,6 +102,14 @@ std::string Draft::name(Id id) const {
   return found != names_.end() ? found->second : std::string{};
 }
 
+void Draft::set_name(Id id, const std::string& name) {
+  std::vector<Word> operands(2 + name.size() / sizeof(Word));
+  operands[0] = id;
+  std::ranges::copy(name, reinterpret_cast<char*>(&operands[1]));
+  const auto first_note = std::ranges::find_if(preamble, is_note, &Statement::op);
+  preamble.insert(first_note, {OpName, 0, 0, std::move(operands)});
+}
+
 Id Draft::declare(Op op, Id type, std::vector<Word> operands) {
   const auto found = std::ranges::find_if(globals, [&](const Statement& global) {
     return global.op == op && global.type == type && global.operands == operands;

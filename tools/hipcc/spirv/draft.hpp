@@ -78,6 +78,9 @@ class Draft {
   /// The symbol of a function or a variable. Empty if it has none.
   [[nodiscard]] std::string name(Id id) const;
 
+  /// Names an id for the driver.
+  void set_name(Id id, const std::string& name);
+
   Id new_id() { return header_[3]++; }
 
   void require(spv::Capability capability);

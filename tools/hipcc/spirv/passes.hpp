@@ -16,8 +16,11 @@ void lower_printf(Draft& draft);
 /// Puts blocks after their dominators, as SPIR-V demands, and drops the hints that the translator misplaces.
 void settle_blocks(Draft& draft);
 
-/// Moves the variables in global memory into one block, and passes that and dynamic shared memory as
-/// parameters. No driver then needs program-scope variables, and a symbol is part of an ordinary allocation.
+/// Moves the variables in global memory into one block, which becomes a parameter. No driver then needs
+/// program-scope variables, and a symbol is part of an ordinary allocation.
 [[nodiscard]] hip::Variables lower_variables(Draft& draft);
+
+/// Makes static shared memory belong to the kernels, and dynamic shared memory their last parameter.
+void lower_shared_memory(Draft& draft);
 
 }  // namespace capstan::hipcc
