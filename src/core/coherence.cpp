@@ -222,8 +222,15 @@ std::vector<Coherence::Arrival> Coherence::start_arrivals() {
     Region& region = **next++;
     if (is_idle(region)) map(region, *region.service.driver, {});
   }
-  for (const RegionPtr& region : returning_) {
-    if (is_idle(*region)) arrivals.push_back({region, region->transfer});
+  for (auto next = returning_.begin(); next != returning_.end();) {
+    const RegionPtr region = *next++;
+    if (!is_idle(*region)) continue;
+    if (!std::exchange(region->is_lent, false)) {
+      arrivals.push_back({region, region->transfer});
+      continue;
+    }
+    region->transfer = nullptr;  // The copy was one of its uses, so it is over.
+    move(*region, Place::host);
   }
   return arrivals;
 }
@@ -234,7 +241,7 @@ bool Coherence::finish_arrival(const Arrival& arrival, Deadline deadline) {
     Region& region = *arrival.region;
     if (region.transfer != arrival.event) return;  // Another thread has moved it on.
     region.transfer = nullptr;
-    move(region, std::exchange(region.is_lent, false) ? Place::host : place);
+    move(region, place);
   };
   try {
     if (!arrival.event->wait(deadline)) return false;

@@ -61,7 +61,7 @@ void Queue::mark(const Ties& ties) {
   add_waits(ties);
   // A time needs a command of its own.
   if (ties.signal != nullptr) {
-    signal(ties, traits_.is_profiling ? add_marker(false) : tail(false), traits_.is_profiling);
+    signal(ties, traits_.is_profiling ? add_timed_marker() : tail(false), traits_.is_profiling);
   } else if (is_exposed_ && !ties.after.empty()) {
     add_marker(false);  // The next command may be the user's.
   }
@@ -101,11 +101,11 @@ void Queue::run_on_host(std::function<void()> function, const Label& label, cons
   // Markers on either side give it times.
   const LaunchLock lock{mutex_};
   add_waits(ties);
-  CompletionPtr before = add_marker(/*for_host=*/false);
+  CompletionPtr before = add_timed_marker();
   add_step(step);
   signal(ties, tail_, /*is_timed=*/false);
   try {
-    signal(ties, add_marker(/*for_host=*/false), /*is_timed=*/true);
+    signal(ties, add_timed_marker(), /*is_timed=*/true);
     ties.signal->start_stamp = std::move(before);
   } catch (const Error& error) {
     timeline_->faults().add_own(end_.position, error);  // The step can no longer be refused.
@@ -289,6 +289,15 @@ CompletionPtr Queue::add_marker(bool for_host) {
       queue.marker(sync);
     }
   }};
+  return place(marker, {}, /*wants_event=*/true);
+}
+
+// Behind a host step it is held, since NVIDIA 580 gives a gated marker no times.
+CompletionPtr Queue::add_timed_marker() {
+  const PlainCommand marker{
+      [](backend::Queue& queue, const backend::Sync& sync, const Point&) { queue.marker(sync); },
+      {},
+      /*single=*/timeline_->blocked_at() == Timeline::nowhere};
   return place(marker, {}, /*wants_event=*/true);
 }
 

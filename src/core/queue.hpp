@@ -170,6 +170,7 @@ class Queue {
   void add_step(Step& step);
   [[nodiscard]] std::shared_ptr<const Clock> before_and(const Completion& source) const;
   CompletionPtr add_marker(bool for_host);
+  CompletionPtr add_timed_marker();
   CompletionPtr place(const Command& command, const Footprint& footprint, bool wants_event);
   [[nodiscard]] bool must_hold(const Command& command, const Footprint& footprint, Position blocked_at) const;
   void hold(const Command& command, const Footprint& footprint, const CompletionPtr& completion);

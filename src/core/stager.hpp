@@ -15,7 +15,7 @@ class Device;
 class Stager {
  public:
   /// From this size, that is faster than a driver with the quirk `slow_pageable_copies`.
-  static constexpr std::size_t worthwhile_bytes = std::size_t{8} << 20U;
+  static constexpr std::size_t worthwhile_bytes = std::size_t{16} << 20U;
 
   explicit Stager(Device& device) noexcept;
   ~Stager();

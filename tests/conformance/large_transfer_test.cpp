@@ -40,9 +40,9 @@ TEST_F(LargeTransfers, OrdinaryMemoryIsReadAndWrittenInQueueOrderWithoutBlocking
 }
 
 TEST_F(LargeTransfers, CopiesOnSeveralQueuesKeepApartAndHaveTimes) {
-  on_threads(3, [&](unsigned index) {
+  on_threads(2, [&](unsigned index) {
     const Queue own{device, {.profiling = true}};
-    const auto words = device.allocate<Word>(many_words / 2);
+    const auto words = device.allocate<Word>(many_words);
     const std::vector<Word> source = counting_from(index, words.size());
     std::vector<Word> result(words.size());
     Event up;

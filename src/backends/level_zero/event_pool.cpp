@@ -1,5 +1,7 @@
 #include "backends/level_zero/event_pool.hpp"
 
+#include "backends/teardown.hpp"
+
 #include <algorithm>
 
 namespace capstan::backend::level_zero {
@@ -20,6 +22,8 @@ ze_event_handle_t EventPool::borrow() {
 }
 
 void EventPool::give_back(ze_event_handle_t event) noexcept {
+  // A queue that halted at exit is dropped with commands that still wait for its gates.
+  if (exiting.load(std::memory_order_relaxed)) return;
   const std::lock_guard lock{mutex_};
   idle_.push_back(event);
 }

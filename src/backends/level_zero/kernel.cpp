@@ -15,15 +15,15 @@ std::size_t value_or(const Range& range, unsigned dimension, std::size_t otherwi
   return dimension < range.dimensions() ? range[dimension] : otherwise;
 }
 
-// Intel's driver copies the text to where the pointer points, and the specification has the pointer set.
+// Intel's driver copies the text to where the pointer points, and the specification has the pointer set. Old
+// loaders let no one ask for the size alone.
 std::string source_attributes(ze_kernel_handle_t kernel) {
-  std::uint32_t size = 0;
-  api.zeKernelGetSourceAttributes(kernel, &size, nullptr);
-  if (size == 0) return {};
-  std::vector<char> room(std::size_t{size} + 1);
+  constexpr std::uint32_t most = 4096;
+  std::vector<char> room(most + 1);
+  std::uint32_t size = most;
   char* text = room.data();
   api.zeKernelGetSourceAttributes(kernel, &size, &text);
-  return text;
+  return text != nullptr ? text : "";
 }
 
 }  // namespace

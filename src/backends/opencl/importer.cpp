@@ -101,7 +101,7 @@ ImportedQueue Importer::queue(backend::Device& device, void* handle, bool /*want
   const bool is_out_of_order = has_property(queue.get(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   if (retain) api.clRetainCommandQueue(queue.get());
   queue.get_deleter().is_borrowed = !retain;
-  found.queue = std::make_unique<Queue>(ours, std::move(queue), is_out_of_order);
+  found.queue = std::make_unique<Queue>(ours, std::move(queue), is_out_of_order, found.is_profiling);
   return found;
 }
 

@@ -56,13 +56,14 @@ struct Side {
 }  // namespace
 
 Queue::Queue(cl_context context, const Device& device, const QueueOptions& options)
-    : Queue{device, create_queue(context, device, options), /*is_out_of_order=*/false} {}
+    : Queue{device, create_queue(context, device, options), /*is_out_of_order=*/false, options.profiling} {}
 
-Queue::Queue(const Device& device, OwnedQueue handle, bool is_out_of_order)
+Queue::Queue(const Device& device, OwnedQueue handle, bool is_out_of_order, bool is_profiling)
     : device_{device},
       handle_{std::move(handle)},
       can_migrate_{device.can_migrate()},
-      is_out_of_order_{is_out_of_order} {}
+      is_out_of_order_{is_out_of_order},
+      is_profiling_{is_profiling} {}
 
 template <class Function, class... Arguments>
 [[gnu::always_inline]] inline void Queue::enqueue(const Entry<Function>& entry, const Sync& sync,
@@ -168,7 +169,11 @@ void Queue::map(void* pointer, std::size_t bytes, bool discard, const Sync& sync
 void Queue::unmap(void* pointer, const Sync& sync) { enqueue(api.clEnqueueSVMUnmap, sync, pointer); }
 
 void Queue::marker(const Sync& sync) {
-  enqueue(is_out_of_order_ ? api.clEnqueueBarrierWithWaitList : api.clEnqueueMarkerWithWaitList, sync);
+  const auto& entry = is_out_of_order_ ? api.clEnqueueBarrierWithWaitList : api.clEnqueueMarkerWithWaitList;
+  if (!is_profiling_ || sync.after.empty() || sync.signal == nullptr) return enqueue(entry, sync);
+  // NVIDIA 580 may give a marker that has a wait list no times.
+  enqueue(entry, {.after = sync.after});
+  enqueue(entry, {.signal = sync.signal});
 }
 
 void Queue::flush() { call_on(handle_.get(), api.clFlush); }

@@ -11,7 +11,7 @@ namespace capstan::backend::opencl {
 class Queue final : public backend::Queue {
  public:
   Queue(cl_context context, const Device& device, const QueueOptions& options);
-  Queue(const Device& device, OwnedQueue handle, bool is_out_of_order);
+  Queue(const Device& device, OwnedQueue handle, bool is_out_of_order, bool is_profiling);
 
   [[nodiscard]] void* native() const noexcept override { return handle_.get(); }
   void adopt() noexcept override { std::get_deleter<OwnedQueue::deleter_type>(handle_)->is_borrowed = false; }
@@ -38,6 +38,7 @@ class Queue final : public backend::Queue {
   SharedQueue handle_;
   bool can_migrate_;
   const bool is_out_of_order_;  ///< Then a barrier comes before each command, and stands for each marker.
+  const bool is_profiling_;
   std::vector<cl_event> wait_list_;  ///< Kept for its capacity.
 };
 
