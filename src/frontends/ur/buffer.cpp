@@ -19,7 +19,7 @@ void check_buffer_flags(ur_mem_flags_t flags) {
   const bool allocates =
       (flags & (UR_MEM_FLAG_ALLOC_HOST_POINTER | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER)) != 0;
   require(
-      std::popcount(flags & access_flags) <= 1 && !(allocates && (flags & UR_MEM_FLAG_USE_HOST_POINTER) != 0),
+      std::popcount(flags & access_flags) <= 1 && (!allocates || (flags & UR_MEM_FLAG_USE_HOST_POINTER) == 0),
       UR_RESULT_ERROR_INVALID_VALUE, "the buffer's flags contradict each other");
 }
 

@@ -55,6 +55,7 @@ Lanes::Lane& Lanes::next_lane(bool on_side) {
 std::vector<const capstan::Queue*> Lanes::all() {
   std::vector<const capstan::Queue*> queues;
   const std::lock_guard lock{mutex_};
+  queues.reserve(lanes_.size());
   for (const Lane& lane : lanes_) queues.push_back(&lane.queue);
   return queues;
 }

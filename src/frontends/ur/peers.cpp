@@ -35,15 +35,15 @@ struct PeerRegistry {
   }
 };
 
-const Device& whole_of(const Device& device) {
-  return device.parent() != nullptr ? whole_of(*device.parent()) : device;
+const Device* whole_of(const Device* device) {
+  return device->parent() != nullptr ? whole_of(device->parent()) : device;
 }
 
 /// The parts of one device always reach each other.
 void set_peer_access(const Context& context, const Device& user, const Device& owner, bool is_enabled) {
   const std::optional<std::size_t> from = context.find(user);
   const std::optional<std::size_t> to = context.find(owner);
-  if (!from || !to || &whole_of(user) == &whole_of(owner)) return;
+  if (!from || !to || whole_of(&user) == whole_of(&owner)) return;
   const capstan::Device& device = context.member(*from);
   if (device.is_peer_access_enabled(context.member(*to)) == is_enabled) return;
   is_enabled ? device.enable_peer_access(context.member(*to))
@@ -52,7 +52,7 @@ void set_peer_access(const Context& context, const Device& user, const Device& o
 
 /// Parts of different devices are at home in different contexts, so the question goes to the wholes.
 PeerSupport support_between(const Device& user, const Device& owner) {
-  return whole_of(user).handle().peer_support(whole_of(owner).handle());
+  return whole_of(&user)->handle().peer_support(whole_of(&owner)->handle());
 }
 
 void peer_enable(Device& user, Device& owner) {
