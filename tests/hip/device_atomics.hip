@@ -8,7 +8,7 @@ constexpr int count = block_count * block_size;
 
 template <class T>
 __global__ void combine(T* cells, T high_bit) {
-  const T id = static_cast<T>(blockIdx.x * blockDim.x + threadIdx.x);
+  const T id = static_cast<T>(blockIdx.x) * block_size + static_cast<T>(threadIdx.x);
   atomicMin(&cells[0], id | high_bit);
   atomicMax(&cells[1], id % 2 == 0 ? id : id | high_bit);
   atomicAdd(&cells[2], id + high_bit / count);

@@ -112,8 +112,8 @@ __global__ void run_tangle(unsigned* results) { results[threadIdx.x] = tangle(th
 TEST(LoopsAndSwitchesComputeWhatTheHostDoes) {
   const check::Buffer<unsigned> results(64);
   run_tangle<<<1, 64>>>(results.get());
-  std::vector<unsigned> expected;
-  for (unsigned seed = 0; seed < 64; ++seed) expected.push_back(tangle(seed));
+  std::vector<unsigned> expected(64);
+  for (unsigned seed = 0; seed < 64; ++seed) expected[seed] = tangle(seed);
   CHECK_EQ(results.read(), expected);
 }
 
@@ -136,8 +136,9 @@ TEST(OverflowChecksAndFunnelShiftsComputeWhatTheHostDoes) {
   const check::Buffer<uint3> given(cases);
   const check::Buffer<unsigned> results(cases.size());
   run_idioms<<<1, 4>>>(given.get(), results.get());
-  std::vector<unsigned> expected;
-  for (const uint3& one : cases) expected.push_back(idioms(one.x, one.y, one.z));
+  std::vector<unsigned> expected(cases.size());
+  std::transform(cases.begin(), cases.end(), expected.begin(),
+                 [](uint3 one) { return idioms(one.x, one.y, one.z); });
   CHECK_EQ(results.read(), expected);
 }
 

@@ -7,22 +7,18 @@
 namespace math {
 
 // Every function, with arguments in its domain for x in (0, 1).
-#define FUNCTIONS(F)                                                                                         \
-  F(acos(x))                                                                                                 \
-  F(acosh(x + 1))                                                                                            \
-  F(asin(x))                                                                                                 \
-  F(asinh(x))                                                                                                \
-  F(atan(x))                                                                                                 \
-  F(atanh(x))                                                                                                \
-  F(atan2(x, y)) F(cbrt(x)) F(ceil(y)) F(copysign(x, -y)) F(cos(y)) F(cosh(x)) F(erf(x)) F(erfc(x))          \
-      F(exp(y)) F(exp2(y)) F(expm1(x)) F(fabs(-x)) F(fdim(y, x)) F(floor(y)) F(fma(x, y, x)) F(fmax(x, y))   \
-          F(fmin(x, y)) F(fmod(y, x)) F(hypot(x, y)) F(ilogb(y)) F(ldexp(x, 5)) F(lgamma(y + 3))             \
-              F(llrint(y)) F(llround(y)) F(log(x)) F(log10(x)) F(log1p(x)) F(log2(x)) F(logb(y)) F(lrint(y)) \
-                  F(lround(y)) F(nearbyint(y)) F(nextafter(x, y)) F(pow(y, x)) F(remainder(y, x)) F(rint(y)) \
-                      F(round(y)) F(scalbn(x, -3)) F(sin(y)) F(sinh(x)) F(sqrt(y)) F(tan(x)) F(tanh(x))      \
-                          F(tgamma(y)) F(trunc(y)) F(frexp(y, &exponent)) F(abs(exponent))                   \
-                              F(modf(-y, &whole)) F(abs(whole)) F(isnan(x)) F(isinf(x / (y - y)))            \
-                                  F(isfinite(x)) F(signbit(-x))
+// clang-format off
+#define FUNCTIONS(F) \
+  F(acos(x)) F(acosh(x + 1)) F(asin(x)) F(asinh(x)) F(atan(x)) F(atanh(x)) F(atan2(x, y)) F(cbrt(x)) \
+  F(ceil(y)) F(copysign(x, -y)) F(cos(y)) F(cosh(x)) F(erf(x)) F(erfc(x)) F(exp(y)) F(exp2(y)) F(expm1(x)) \
+  F(fabs(-x)) F(fdim(y, x)) F(floor(y)) F(fma(x, y, x)) F(fmax(x, y)) F(fmin(x, y)) F(fmod(y, x)) \
+  F(hypot(x, y)) F(ilogb(y)) F(ldexp(x, 5)) F(lgamma(y + 3)) F(llrint(y)) F(llround(y)) F(log(x)) \
+  F(log10(x)) F(log1p(x)) F(log2(x)) F(logb(y)) F(lrint(y)) F(lround(y)) F(nearbyint(y)) \
+  F(nextafter(x, y)) F(pow(y, x)) F(remainder(y, x)) F(rint(y)) F(round(y)) F(scalbn(x, -3)) F(sin(y)) \
+  F(sinh(x)) F(sqrt(y)) F(tan(x)) F(tanh(x)) F(tgamma(y)) F(trunc(y)) F(frexp(y, &exponent)) \
+  F(abs(exponent)) F(modf(-y, &whole)) F(abs(whole)) F(isnan(x)) F(isinf(x / (y - y))) F(isfinite(x)) \
+  F(signbit(-x))
+// clang-format on
 
 #define NAME(call) #call,
 const std::vector<std::string> names{FUNCTIONS(NAME)};
@@ -32,7 +28,7 @@ __host__ __device__ void call_all(T x, T y, T* results) {
   int exponent = 0;
   T whole = 0;
 #define CALL(call) *results++ = static_cast<T>(std::call);
-  FUNCTIONS(CALL)
+  FUNCTIONS(CALL)  // NOLINT(concurrency-mt-unsafe): lgamma.
 }
 
 template <class T>
@@ -66,43 +62,34 @@ TEST(TheFunctionsOfCmathAgreeWithTheHost) {
 }
 
 // Each case is an expression for the device, and its value. `one` keeps the compiler from folding it.
-#define NEAR_CASES(F)                                                                                    \
-  F(rsqrtf(4 * one), 0.5)                                                                                \
-  F(rsqrt(4 * one), 0.5)                                                                                 \
-  F(rcbrtf(8 * one), 0.5)                                                                                \
-  F(exp10f(2 * one), 100)                                                                                \
-  F(sinpif(one / 6), 0.5)                                                                                \
-  F(cospi(one / 3.0), 0.5)                                                                               \
-  F(normcdff(one), 0.841344746) F(norm3df(one, 2, 2), 3) F(__expf(one), 2.718281828)                     \
-      F(__logf(2 * one), 0.693147181) F(__log2f(8 * one), 3) F(__sinf(one), 0.841470985)                 \
-          F(__cosf(one), 0.540302306) F(__powf(2 * one, 3), 8) F(__fdividef(one, 4), 0.25)               \
-              F(__saturatef(2 * one), 1) F(min(one, 0.5), 0.5) F(max(one, 2.0F), 2) F(sqrtf(9 * one), 3) \
-                  F(pow(2 * one, 3), 8)
+// clang-format off
+#define NEAR_CASES(F) \
+  F(rsqrtf(4 * one), 0.5) F(rsqrt(4 * one), 0.5) F(rcbrtf(8 * one), 0.5) F(exp10f(2 * one), 100) \
+  F(sinpif(one / 6), 0.5) F(cospi(one / 3.0), 0.5) F(normcdff(one), 0.841344746) F(norm3df(one, 2, 2), 3) \
+  F(__expf(one), 2.718281828) F(__logf(2 * one), 0.693147181) F(__log2f(8 * one), 3) \
+  F(__sinf(one), 0.841470985) F(__cosf(one), 0.540302306) F(__powf(2 * one, 3), 8) \
+  F(__fdividef(one, 4), 0.25) F(__saturatef(2 * one), 1) F(min(one, 0.5), 0.5) F(max(one, 2.0F), 2) \
+  F(sqrtf(9 * one), 3) F(pow(2 * one, 3), 8)
 
-#define EXACT_CASES(F)                                                                                      \
-  F(__popc(0xF0F1 * unit), 9)                                                                               \
-  F(__popcll(~0ULL * unit), 64)                                                                             \
-  F(__clz(unit), 31)                                                                                        \
-  F(__clz(unit - 1), 32)                                                                                    \
-  F(__clzll(unit), 63)                                                                                      \
-  F(__ffs(8 * unit), 4)                                                                                     \
-  F(__ffs(unit - 1), 0) F(__ffsll(unit * (1LL << 40)), 41) F(__brev(0x12345678 * unit), 0x1E6A2C48) F(      \
-      __brevll(6 * unit), 3LL << 61) F(__mulhi(-unit, 5), -1) F(__umulhi(~0U * unit, 5), 4)                 \
-      F(__mul64hi(-unit, 5), -1) F(__umul64hi(~0ULL * unit, 5), 4) F(__mul24(0x1FFFFFF * unit, 3), -3) F(   \
-          __umul24(0x1000002 * unit, 3), 6) F(__hadd(INT_MAX, INT_MAX - unit), INT_MAX - 1)                 \
-          F(__rhadd(-unit, -2), -1) F(__uhadd(~0U, unit), 1LL << 31) F(__sad(-unit, 4, 10), 15) F(          \
-              __usad(unit, 4, 10), 13) F(__byte_perm(0x33221100 * unit, 0x77665544, 0x0725), 0x00772255)    \
-              F(__funnelshift_l(1U << 31, unit, 33), 3) F(__funnelshift_rc(0, 5 * unit, 40), 5)             \
-                  F(__float_as_int(one), 0x3F800000) F(__double2hiint(one), 0x3FF00000) F(                  \
-                      __hiloint2double(0x40000000 * unit, 0), 2) F(__float2int_rn(2.5F * one), 2)           \
-                      F(__float2int_rd(-0.5F * one), -1) F(__float2int_ru(0.1F * one), 1) F(                \
-                          __float2int_rz(1e20F * one), INT_MAX) F(__float2uint_rn(-one), 0)                 \
-                          F(__float2int_rn(one* NAN), 0) F(__double2ll_rz(-1e30 * one), LLONG_MIN)          \
-                              F(min(-unit, 2U), 2) F(abs(-5LL * unit), 5) F(                                \
-                                  __float_as_int(__fadd_rn(__fmul_rn(one + 0x1p-13F, one - 0x1p-13F), -1)), \
-                                  0)                                                                        \
-                                  F(__float_as_int(__fmaf_rn(one + 0x1p-13F, one - 0x1p-13F, -1)) != 0, 1)  \
-                                      F(__float_as_int(one / 3), 0x3EAAAAAB)
+#define EXACT_CASES(F) \
+  F(__popc(0xF0F1 * unit), 9) F(__popcll(~0ULL * unit), 64) F(__clz(unit), 31) F(__clz(unit - 1), 32) \
+  F(__clzll(unit), 63) F(__ffs(8 * unit), 4) F(__ffs(unit - 1), 0) F(__ffsll(unit * (1LL << 40)), 41) \
+  F(__brev(0x12345678 * unit), 0x1E6A2C48) F(__brevll(6ULL * unit), 3LL << 61) F(__mulhi(-unit, 5), -1) \
+  F(__umulhi(~0U * unit, 5), 4) F(__mul64hi(-unit, 5), -1) F(__umul64hi(~0ULL * unit, 5), 4) \
+  F(__mul24(0x1FFFFFF * unit, 3), -3) F(__umul24(0x1000002 * unit, 3), 6) \
+  F(__hadd(INT_MAX, INT_MAX - unit), INT_MAX - 1) F(__rhadd(-unit, -2), -1) \
+  F(__uhadd(~0U, unit), 1LL << 31) F(__sad(-unit, 4, 10), 15) F(__usad(unit, 4, 10), 13) \
+  F(__byte_perm(0x33221100 * unit, 0x77665544, 0x0725), 0x00772255) \
+  F(__funnelshift_l(1U << 31, unit, 33), 3) F(__funnelshift_rc(0, 5 * unit, 40), 5) \
+  F(__float_as_int(one), 0x3F800000) F(__double2hiint(one), 0x3FF00000) \
+  F(__hiloint2double(0x40000000 * unit, 0), 2) F(__float2int_rn(2.5F * one), 2) \
+  F(__float2int_rd(-0.5F * one), -1) F(__float2int_ru(0.1F * one), 1) \
+  F(__float2int_rz(1e20F * one), INT_MAX) F(__float2uint_rn(-one), 0) F(__float2int_rn(one * NAN), 0) \
+  F(__double2ll_rz(-1e30 * one), LLONG_MIN) F(min(-unit, 2U), 2) F(abs(-5LL * unit), 5) \
+  F(__float_as_int(__fadd_rn(__fmul_rn(one + 0x1p-13F, one - 0x1p-13F), -1)), 0) \
+  F(__float_as_int(__fmaf_rn(one + 0x1p-13F, one - 0x1p-13F, -1)) != 0, 1) \
+  F(__float_as_int(one / 3), 0x3EAAAAAB)
+// clang-format on
 
 #define CASE_NAME(expression, value) #expression,
 #define CASE_VALUE(expression, value) value,

@@ -42,7 +42,8 @@ TEST(AModulesKernelTakesArgumentsInBothFormsAndOutlivesItsUnloading) {
   CHECK_OK(launch(weigh, packed));
   packed.results += 2;
   packed.doubled = false;
-  void* values[] = {&packed.small, &packed.vector, &packed.doubled, &packed.results, &packed.medium};
+  void* values[] = {&packed.small, &packed.vector, &packed.doubled, static_cast<void*>(&packed.results),
+                    &packed.medium};
   CHECK_OK(hipModuleLaunchKernel(weigh, 1, 1, 1, 2, 1, 1, 2 * sizeof(int), nullptr, values, nullptr));
   CHECK_OK(hipModuleUnload(module));
   CHECK_EQ(results.read(), std::vector<int>{6244, 6242, 3122, 3121});

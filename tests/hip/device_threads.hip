@@ -16,7 +16,7 @@ __global__ void number_threads(unsigned* numbers) {
 }
 
 TEST(EveryThreadOfAThreeDimensionalGridRunsOnce) {
-  const check::Buffer<unsigned> numbers(2 * 3 * 5 * 7 * 4 * 6);
+  const check::Buffer<unsigned> numbers(2UL * 3 * 5 * 7 * 4 * 6);
   number_threads<<<dim3(2, 3, 5), dim3(7, 4, 6)>>>(numbers.get());
   std::vector<unsigned> expected(numbers.read().size());
   std::iota(expected.begin(), expected.end(), 5U);
@@ -36,7 +36,7 @@ __global__ void __launch_bounds__(size) sum_blocks(const T* values, T* sums) {
 }
 
 TEST(TheLargestBlockSharesMemoryAcrossBarriers) {
-  std::vector<long long> values(3 * 1024);
+  std::vector<long long> values(3UL * 1024);
   std::iota(values.begin(), values.end(), 1LL << 40);
   const check::Buffer<long long> input(values);
   const check::Buffer<long long> sums(3);
