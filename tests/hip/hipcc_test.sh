@@ -44,15 +44,21 @@ valid_spirv() {
     objcopy -O binary --only-section=.hip_fatbin "$object" code.co
     validate code.co
   done
-  # A table too long for one instruction, and a struct of 3 bytes, of which the optimiser makes an integer.
-  cat >unusual.hip <<EOF
+  # A table too long for one instruction.
+  cat >table.hip <<EOF
 __device__ int table[] = {$(seq -s , 70000)};
-struct Rgb { char r, g, b; };
-__device__ __attribute__((noinline)) void look(int* i) { *i = table[*i]; }
-__global__ void k(int* i, Rgb* p) { look(i); Rgb a = p[0]; p[0] = p[1]; p[*i] = a; }
+__global__ void k(int* i) { *i = table[*i]; }
 EOF
-  "$hipcc" --genco unusual.hip
-  validate unusual.co
+  "$hipcc" --genco table.hip
+  validate table.co
+
+  # The optimiser makes a 24-bit integer of this, so it is translated a second time, unoptimised.
+  cat >narrow.hip <<'EOF'
+#include <assert.h>
+__global__ void k(int* i, char* p) { assert(*i != 0); int x = *i; memcpy(p, &x, 3); }
+EOF
+  [[ $("$hipcc" -v --genco narrow.hip 2>&1 | grep -c spirv-max-version) == 2 ]] || fail 'it was not translated twice'
+  validate narrow.co
 }
 
 unsupported_features() {

@@ -5,12 +5,17 @@
 #include <spirv/unified1/OpenCL.std.h>
 
 #include <algorithm>
+#include <map>
 #include <string_view>
 
 namespace capstan::hipcc {
 namespace {
 
 using enum spv::Op;
+
+bool is_printf(const Statement& call) {
+  return call.op == OpExtInst && call.operands[1] == OpenCLLIB::Printf;
+}
 
 std::string literal_text(const Draft& draft, Id pointer, const std::string& role) {
   const std::optional<Address> address = address_of(draft, pointer);
@@ -44,6 +49,32 @@ Id constant_string(Draft& draft, const std::string& text, Block& block) {
                    draft.new_id(),
                    {variable, zero, zero}});
   return block.back().result;
+}
+
+/// Unoptimised code keeps each local, such as a parameter of `__assert_fail`, in a variable behind a generic
+/// pointer. This puts the one value that it is given, if there is just one, in place of its loads in
+/// `printf`.
+void forward_locals(const Draft& draft, Routine& routine) {
+  std::map<Id, std::size_t> other_uses;
+  std::map<Id, Id> stored;
+  routine.for_each_statement([&](Statement& statement) {
+    if (statement.op == OpStore) stored[statement.operands[0]] = statement.operands[1];
+    if (statement.op != OpLoad) statement.for_each_id([&](Id id) { ++other_uses[id]; });
+  });
+  const auto forward = [&](Id& id) {
+    if (draft.definition(id).op != OpLoad) return;
+    const core::spirv::Instruction& cast = draft.definition(draft.definition(id).operand(0));
+    if (cast.op != OpPtrCastToGeneric || other_uses[cast.result] != 1 || other_uses[cast.operand(0)] != 1)
+      return;
+    const core::spirv::Instruction& local = draft.definition(cast.operand(0));
+    const bool is_local =
+        local.op == OpVariable && spv::StorageClass{local.operand(0)} == spv::StorageClass::Function;
+    if (is_local && stored.contains(cast.result) && address_of(draft, stored[cast.result]))
+      id = stored[cast.result];
+  };
+  routine.for_each_statement([&](Statement& statement) {
+    if (is_printf(statement)) statement.for_each_id(forward);
+  });
 }
 
 /// The text that a conversion such as %-8s makes, as part of a format.
@@ -96,11 +127,10 @@ void lower_call(Draft& draft, Statement& call, Block& before) {
 
 void lower_printf(Draft& draft) {
   for (Routine& routine : draft.routines) {
+    forward_locals(draft, routine);
     for (Block& block : routine.blocks) {
       for (Statement& statement : std::exchange(block, {})) {
-        if (statement.op == OpExtInst && statement.operands[1] == OpenCLLIB::Printf) {
-          lower_call(draft, statement, block);
-        }
+        if (is_printf(statement)) lower_call(draft, statement, block);
         block.push_back(std::move(statement));
       }
     }
