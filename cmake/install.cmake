@@ -6,7 +6,7 @@ get_target_property(library_type capstan TYPE)
 
 install(TARGETS capstan EXPORT CapstanTargets)
 install(DIRECTORY include/capstan TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/capstan)
 install(EXPORT CapstanTargets NAMESPACE Capstan:: DESTINATION ${package_dir})
 
 configure_file(cmake/CapstanConfig.cmake.in package/CapstanConfig.cmake @ONLY)

@@ -11,23 +11,32 @@ add_library(consumer_plain OBJECT consumer/plain.cpp)
 capstan_test_defaults(consumer_plain)
 target_link_libraries(consumer_plain PRIVATE Capstan::capstan)
 
-# add_consumer_build(LINKAGE COMPILER) adds the fixture package_LINKAGE, and sets `scratch` to its folder.
+# add_consumer_build(LINKAGE COMPILER [OPTION...]) adds the fixture package_LINKAGE, and sets `scratch` to its folder.
 function(add_consumer_build linkage compiler)
   set(scratch "${CMAKE_CURRENT_BINARY_DIR}/${linkage} ünïcode")
   add_test(NAME package_${linkage}_builds
     COMMAND ${CMAKE_COMMAND} -DLINKAGE=${linkage} "-DSCRATCH=${scratch}" "-DLIBDIR=${CMAKE_INSTALL_LIBDIR}"
             "-DCAPSTAN_SOURCE=${PROJECT_SOURCE_DIR}" "-DCAPSTAN_BUILD=${PROJECT_BINARY_DIR}"
-            "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${compiler}"
+            "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${compiler}" ${ARGN}
             -DWARNINGS_AS_ERRORS=${CAPSTAN_WARNINGS_AS_ERRORS} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_consumer.cmake)
   set_tests_properties(package_${linkage}_builds PROPERTIES FIXTURES_SETUP package_${linkage} COST 100 TIMEOUT 900)
   return(PROPAGATE scratch)
 endfunction()
 
-add_consumer_build(shared "${CMAKE_CXX_COMPILER}")
+if(CAPSTAN_WITH_HIP)
+  set(hipcc "-DHIPCC=${CMAKE_INSTALL_BINDIR}/capstan-hipcc")
+endif()
+add_consumer_build(shared "${CMAKE_CXX_COMPILER}" ${hipcc})
 capstan_add_driver_test(NAME package_shared FIXTURE package_shared COMMAND "${scratch}/build/consumer")
 capstan_add_driver_test(NAME package_shared_pkg_config DRIVERS coarse FIXTURE package_shared
   COMMAND "${scratch}/build/plain")
 set_tests_properties(package_shared_pkg_config.coarse PROPERTIES PASS_REGULAR_EXPRESSION "64 values are right")
+if(CAPSTAN_WITH_HIP)
+  foreach(program consumer_hip hip_host hip_kernel)
+    capstan_add_driver_test(NAME package_shared_${program} DRIVERS coarse FIXTURE package_shared
+      COMMAND "${scratch}/build/${program}")
+  endforeach()
+endif()
 
 if(BUILD_SHARED_LIBS)
   add_test(NAME package_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:capstan>)

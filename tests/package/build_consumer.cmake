@@ -2,6 +2,7 @@
 #   LINKAGE=shared installs the build in CAPSTAN_BUILD.
 #   LINKAGE=static first builds the consumer with a library of its own, which FetchContent takes from a git
 #   repository of the files in CAPSTAN_SOURCE, and installs that.
+# HIPCC, if given, is where the package has capstan-hipcc.
 cmake_minimum_required(VERSION 3.25)
 
 function(run)
@@ -68,6 +69,10 @@ cmake(--install "${CAPSTAN_BUILD}" --prefix "${SCRATCH}/elsewhere")
 file(RENAME "${SCRATCH}/elsewhere" "${SCRATCH}/prefix")
 build("${SCRATCH}/build" "-DCMAKE_PREFIX_PATH=${SCRATCH}/prefix" ${options})
 build_with_pkg_config(capstan plain)
+if(HIPCC)
+  build_with_pkg_config(capstan-hip hip_host)
+  run("${SCRATCH}/prefix/${HIPCC}" "${SCRATCH}/source/hip_kernel.hip" -o "${SCRATCH}/build/hip_kernel")
+endif()
 
 # The consumer expects this edit, so it fails unless an included file is a dependency.
 set(header "${SCRATCH}/source/include/guarded.h")

@@ -21,3 +21,8 @@ add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE Capstan::capstan consumer_plugin)
 capstan_add_kernels(consumer FILES facts.cl NAMESPACE app::gpu
   FLAGS -Iinclude -DNUMBER=7 [[-DTEXT="a b;$(c) $<d> \"é\\"]])
+
+if(TARGET Capstan::hip)
+  add_executable(consumer_hip hip_host.cpp)
+  target_link_libraries(consumer_hip PRIVATE Capstan::hip)
+endif()
