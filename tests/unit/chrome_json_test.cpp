@@ -119,8 +119,12 @@ TEST(ChromeJson, ADependencyIsAFlowFromOneTrackToTheOther) {
 }
 
 TEST(ChromeJson, APoolIsACounter) {
-  json events = trace_events_of(
-      {{.kind = ActivityKind::pool, .name = "p\"", .device = "d", .bytes = 1, .reserved_bytes = 2, .pool = 5}});
+  json events = trace_events_of({{.kind = ActivityKind::pool,
+                                  .name = "p\"",
+                                  .device = "d",
+                                  .bytes = 1,
+                                  .reserved_bytes = 2,
+                                  .pool = 5}});
   ASSERT_EQ(events.size(), 1U);
   EXPECT_EQ(events[0]["ph"], "C");
   EXPECT_EQ(events[0]["name"], "p\" on d");

@@ -1,6 +1,6 @@
-#include <cstdlib>
-
 #include "support/contract.hpp"
+
+#include <cstdlib>
 
 namespace capstan::ur_test {
 namespace {
@@ -13,14 +13,16 @@ class ExitDeathTest : public Contract {
   [[noreturn]] void exit_with_work_in_flight() {
     const Buffer buffer = make_buffer(counting(count));
     const Usm shared = upload(counting(count), UR_USM_TYPE_SHARED);
-    const Queue timed = make_queue(UR_QUEUE_FLAG_PROFILING_ENABLE | UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    const Queue timed =
+        make_queue(UR_QUEUE_FLAG_PROFILING_ENABLE | UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     const Kernel on_buffer = make_step(buffer, 1);
     const Kernel on_shared = make_step(shared.get(), 1);
     void* mapped = nullptr;
     const Event first = launch(queue, on_buffer);
     ok(urEnqueueMemBufferMap(queue, buffer, true, UR_MAP_FLAG_WRITE, 0, size, 0, nullptr, nullptr, &mapped));
     const Event second = launch(timed, on_shared, count, first);
-    ok(urEventSetCallback(second, UR_EXECUTION_INFO_COMPLETE, [](ur_event_handle_t, ur_execution_info_t, void*) {}, nullptr));
+    ok(urEventSetCallback(
+        second, UR_EXECUTION_INFO_COMPLETE, [](ur_event_handle_t, ur_execution_info_t, void*) {}, nullptr));
     context.reset();
     ok(urAdapterRelease(Session::adapter));
     ok(urLoaderTearDown());

@@ -8,7 +8,8 @@ class SubDevices : public Contract {
   using Part = Owned<ur_device_handle_t, urDeviceRelease>;
 
   void SetUp() override {
-    const auto schemes = info_list<ur_device_partition_t>(urDeviceGetInfo, device, UR_DEVICE_INFO_SUPPORTED_PARTITIONS);
+    const auto schemes =
+        info_list<ur_device_partition_t>(urDeviceGetInfo, device, UR_DEVICE_INFO_SUPPORTED_PARTITIONS);
     if (schemes.empty()) GTEST_SKIP() << "needs a device that can be partitioned";
     finest.type = schemes.front();
     if (finest.type == UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN) {
@@ -18,8 +19,10 @@ class SubDevices : public Contract {
     }
   }
 
-  ur_result_t partition(const ur_device_partition_property_t& how, uint32_t room, ur_device_handle_t* parts, uint32_t* total) const {
-    const ur_device_partition_properties_t properties{UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES, nullptr, &how, 1};
+  ur_result_t partition(const ur_device_partition_property_t& how, uint32_t room, ur_device_handle_t* parts,
+                        uint32_t* total) const {
+    const ur_device_partition_properties_t properties{UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES, nullptr,
+                                                      &how, 1};
     const ur_result_t result = urDevicePartition(device, &properties, room, parts, total);
     for (uint32_t i = 0; i < room; ++i) Session::excuse(parts[i]);
     return result;
@@ -43,10 +46,12 @@ TEST_F(SubDevices, AreCountedAndDescribeThemselves) {
   const Part part = first_part();
   EXPECT_EQ(info<ur_device_handle_t>(urDeviceGetInfo, part, UR_DEVICE_INFO_PARENT_DEVICE), device);
   EXPECT_EQ(info<ur_platform_handle_t>(urDeviceGetInfo, part, UR_DEVICE_INFO_PLATFORM), Session::platform);
-  EXPECT_EQ(info<ur_device_partition_property_t>(urDeviceGetInfo, part, UR_DEVICE_INFO_PARTITION_TYPE).type, finest.type);
+  EXPECT_EQ(info<ur_device_partition_property_t>(urDeviceGetInfo, part, UR_DEVICE_INFO_PARTITION_TYPE).type,
+            finest.type);
   EXPECT_EQ(total * info<uint32_t>(urDeviceGetInfo, part, UR_DEVICE_INFO_MAX_COMPUTE_UNITS),
             info<uint32_t>(urDeviceGetInfo, device, UR_DEVICE_INFO_MAX_COMPUTE_UNITS));
-  expect_counted(part.get(), urDeviceRetain, urDeviceRelease, urDeviceGetInfo, UR_DEVICE_INFO_REFERENCE_COUNT);
+  expect_counted(part.get(), urDeviceRetain, urDeviceRelease, urDeviceGetInfo,
+                 UR_DEVICE_INFO_REFERENCE_COUNT);
 }
 
 TEST_F(SubDevices, CannotHaveMoreUnitsThanTheWhole) {

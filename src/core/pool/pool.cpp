@@ -58,7 +58,7 @@ Pool::Pool(Device& device, const PoolOptions& options)
           std::min<std::size_t>(device.info().properties.max_allocation_bytes, SizeLists::size_limit / 2)},
       limit_{align_up(std::min(options.max_size, PoolOptions::unlimited / 2), granule)},
       options_{options},
- trace_id_{new_pool_id()} {}
+      trace_id_{new_pool_id()} {}
 
 void Pool::introduce(const std::shared_ptr<Pool>& self) {
   self_ = self;
@@ -118,7 +118,7 @@ void Pool::trace_stats() const {
                   .end = now,
                   .bytes = stats_.used_bytes,
                   .reserved_bytes = heap_.reserved(),
- .pool = trace_id_},
+                  .pool = trace_id_},
                  options_.name);
 }
 

@@ -19,8 +19,8 @@ struct Mirrored {
 };
 
 /// Another stream may be copying the allocation at this moment, for the sake of other bytes.
-[[gnu::no_sanitize("thread")]] void write_changes(std::byte* target, const std::byte* before,
-                                                  const std::byte* after, std::size_t size) noexcept {
+[[gnu::no_sanitize_thread]] void write_changes(std::byte* target, const std::byte* before,
+                                               const std::byte* after, std::size_t size) noexcept {
   constexpr std::size_t stride = 256;
   for (std::size_t first = 0; first < size; first += stride) {
     const std::size_t end = std::min(first + stride, size);

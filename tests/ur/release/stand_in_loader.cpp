@@ -19,7 +19,8 @@ Function* find(const char* library, const char* name) {
 ur_result_t ask_as_loader(Difference difference, const char* getter, ur_api_version_t version, void* table) {
   chosen = difference;
   // The adapter looks at where it returns to, so this must not be a tail call.
-  const volatile ur_result_t result = find<ur_result_t(ur_api_version_t, void*)>(UR_ADAPTER, getter)(version, table);
+  const volatile ur_result_t result =
+      find<ur_result_t(ur_api_version_t, void*)>(UR_ADAPTER, getter)(version, table);
   return result;
 }
 

@@ -1,4 +1,5 @@
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the sanitizers choose these names.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the sanitizers choose these
+// names.
 
 /// The loader's private operator delete frees strings that the program's operator new made.
 extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {

@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
-#include <ranges>
 #include <unordered_set>
 
 namespace capstan::hipcc {
@@ -54,8 +53,10 @@ std::string readable(const std::string& symbol) {
 
 std::vector<Id> Routine::callees() const {
   std::vector<Id> found;
-  for (const Statement& statement : blocks | std::views::join) {
-    if (statement.op == OpFunctionCall) found.push_back(statement.operands[0]);
+  for (const Block& block : blocks) {
+    for (const Statement& statement : block) {
+      if (statement.op == OpFunctionCall) found.push_back(statement.operands[0]);
+    }
   }
   return found;
 }
@@ -165,11 +166,11 @@ std::string Draft::write() const {
   for (const Routine& routine : routines) {
     emit(routine.head);
     std::ranges::for_each(routine.parameters, emit);
-    std::ranges::for_each(routine.blocks | std::views::join, emit);
+    for (const Block& block : routine.blocks) std::ranges::for_each(block, emit);
     emit({OpFunctionEnd});
   }
-  for (const Statement& global : globals | std::views::reverse) {
-    if (global.type == 0 || used.contains(global.result)) keep(global);
+  for (auto global = globals.rbegin(); global != globals.rend(); ++global) {
+    if (global->type == 0 || used.contains(global->result)) keep(*global);
   }
 
   std::vector<Word> words{header_.begin(), header_.end()};
