@@ -1,11 +1,11 @@
 # capstan_add_driver_test(NAME suite [DRIVERS driver...] [ENVIRONMENT name=value...] [TIMEOUT seconds]
-#                         [FIXTURE required_fixture] COMMAND program argument...)
+#                         [FIXTURE required_fixture] [NEEDS_INTEL_CPU] COMMAND program argument...)
 # Adds the test `suite.driver` for each driver (default: all), labelled with the driver and skipped where it
 # is not available. The program may be the name of an executable target.
 # Joined drivers, such as level-zero+pocl, give a test both labels. A test is disabled if it needs a backend
-# that is not built.
+# that is not built. NEEDS_INTEL_CPU is for kernels that the simulated drivers cannot run on Debian's PoCL.
 function(capstan_add_driver_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TIMEOUT;FIXTURE" "DRIVERS;ENVIRONMENT;COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "NEEDS_INTEL_CPU" "NAME;TIMEOUT;FIXTURE" "DRIVERS;ENVIRONMENT;COMMAND")
   if(NOT arg_NAME OR NOT arg_COMMAND OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "capstan_add_driver_test needs NAME and COMMAND, and got: ${ARGV}")
   endif()
@@ -14,6 +14,9 @@ function(capstan_add_driver_test)
   endif()
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 300)
+  endif()
+  if(arg_NEEDS_INTEL_CPU)
+    list(APPEND arg_ENVIRONMENT CAPSTAN_SIM_NEEDS_INTEL_CPU=1)
   endif()
   list(POP_FRONT arg_COMMAND program)
   if(TARGET "${program}")

@@ -13,7 +13,7 @@ function(add_hip_tests topic)
     return()
   endif()
   capstan_add_hip_program(capstan_hip_${topic}_test SOURCES main.hip ${sources} OPTIONS ${ARGN})
-  capstan_add_driver_test(NAME hip_${topic} DRIVERS pocl7 intel-cpu coarse level-zero
+  capstan_add_driver_test(NAME hip_${topic} NEEDS_INTEL_CPU DRIVERS pocl7 intel-cpu coarse level-zero
     COMMAND capstan_hip_${topic}_test)
   # Two devices, and one compilation of a kernel for all sizes of group.
   set_property(TEST hip_${topic}.pocl7 APPEND PROPERTY ENVIRONMENT
