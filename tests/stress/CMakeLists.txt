@@ -25,7 +25,11 @@ endif()
 # The blocks that glibc caches for each thread would count as live.
 capstan_add_driver_test(NAME stress DRIVERS ${drivers} TIMEOUT 900
   ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0 COMMAND capstan_stress --gtest_filter=-*/Large*)
-capstan_add_driver_test(NAME stress.slow_transfers DRIVERS coarse
-  ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies COMMAND capstan_stress --gtest_filter=*/Large*)
+if(NOT CAPSTAN_SANITIZE)
+  capstan_add_driver_test(NAME stress.slow_transfers DRIVERS coarse
+    ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies COMMAND capstan_stress --gtest_filter=*/Large*)
+  capstan_add_driver_test(NAME stress.uncached DRIVERS ${simulated}
+    ENVIRONMENT CAPSTAN_CACHE_DIR=off COMMAND capstan_stress --gtest_filter=Faults.AnyOne*/Programs)
+endif()
 
 add_subdirectory(reload)

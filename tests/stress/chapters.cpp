@@ -226,7 +226,7 @@ void regions_and_patterns(Stage& stage) {
 
 // With the quirks slow_pageable_copies and slow_fills, these two take staging and a kernel of Capstan's.
 void large_copies(Stage& stage) {
-  constexpr std::size_t count = (std::size_t{2} << 20U) + 3;
+  constexpr std::size_t count = (std::size_t{4} << 20U) + 3;
   Workbench& bench = stage.first;
   const auto words = bench.device.allocate<Word>(count);
   const std::span<Word> sent = stage.pageable(5, count);
@@ -339,7 +339,6 @@ void program_variables(Stage& stage) {
   EXPECT_EQ(query_pointer(total.data())->size, sizeof(Word));
 }
 
-constexpr std::size_t building_count = 2;
 constexpr std::array all_chapters{
     Chapter{"Programs", programs},
     Chapter{"LinkedPrograms", linked_programs},
@@ -365,7 +364,5 @@ constexpr std::array all_chapters{
 }  // namespace
 
 std::span<const Chapter> chapters() { return all_chapters; }
-
-std::span<const Chapter> building_chapters() { return chapters().first(building_count); }
 
 }  // namespace capstan::stress

@@ -20,7 +20,4 @@ struct Chapter {
 
 std::span<const Chapter> chapters();
 
-/// The chapters that build programs, which take other calls when the disk cache is off.
-std::span<const Chapter> building_chapters();
-
 }  // namespace capstan::stress

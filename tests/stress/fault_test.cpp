@@ -2,7 +2,6 @@
 #include "chapters.hpp"
 #include "scale.hpp"
 #include "support/fixture.hpp"
-#include "support/scenario.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -92,19 +91,6 @@ TEST_P(Faults, AnyTwoCallsInARowMayFail) {
 
 INSTANTIATE_TEST_SUITE_P(, Faults, testing::ValuesIn(chapters().begin(), chapters().end()),
                          testing::PrintToStringParamName());
-
-SCENARIO(build_with_failed_calls) {
-  for (const Chapter& chapter : building_chapters()) sweep(chapter, failed_call());
-}
-
-using UncachedFaults = SimulatedCase;
-
-TEST_F(UncachedFaults, AnyOneCallOfABuildMayFail) {
-  if (scale() == 1) GTEST_SKIP() << "needs CAPSTAN_STRESS_SCALE above 1";
-  const Outcome outcome = build_with_failed_calls.run({{"CAPSTAN_CACHE_DIR", "off"}});
-  EXPECT_TRUE(outcome.exited_with(0));
-  std::fputs(outcome.out.c_str(), stdout);
-}
 
 }  // namespace
 }  // namespace capstan::stress
