@@ -68,11 +68,7 @@ Stream& Device::null_stream() {
 }
 
 void Device::synchronize_for_release() const {
-  try {
-    synchronize();
-  } catch (const Error& error) {
-    if (error.code() != Errc::cancelled) throw;
-  }
+  unless_exiting([this] { synchronize(); });
 }
 
 std::span<Device* const> devices() {

@@ -39,8 +39,7 @@ class Device {
 
   void synchronize() const { handle_.finish(); }
 
-  /// `synchronize` before something is released. That succeeds in static destructors too, where the work that
-  /// has not run never will.
+  /// `synchronize`, which succeeds in static destructors too.
   void synchronize_for_release() const;
 
   std::atomic<unsigned> flags{0};               ///< From `hipSetDeviceFlags`.

@@ -3,7 +3,7 @@
 #include "entry.hpp"
 
 #include <algorithm>
-#include <array>
+#include <charconv>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
@@ -140,17 +140,26 @@ int attribute_of(const Device& device, hipDeviceAttribute_t attribute) {
   fail(hipErrorInvalidValue, "there is no such attribute");
 }
 
-/// Takes "domain:bus:device.function" in hexadecimal, with or without the first or the last.
-bool names(const char* id, const PciAddress& address) {
-  const std::string_view text = id;
-  const bool has_domain = std::ranges::count(text, ':') == 2;
+/// Reads "domain:bus:device.function" in hexadecimal, with or without the first or the last.
+std::optional<PciAddress> parse_pci_address(std::string_view text) {
+  const auto take = [&](std::string_view separator, std::uint32_t& number) {
+    if (!text.starts_with(separator)) return false;
+    const auto [end, error] =
+        std::from_chars(text.data() + separator.size(), text.data() + text.size(), number, 16);
+    text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+    return error == std::errc{};
+  };
   PciAddress read;
-  const int fields =
-      has_domain
-          ? std::sscanf(id, "%8x:%8x:%8x.%8x", &read.domain, &read.bus, &read.device, &read.function) - 1
-          : std::sscanf(id, "%8x:%8x.%8x", &read.bus, &read.device, &read.function);
-  return fields >= 2 && read.domain == address.domain && read.bus == address.bus &&
-         read.device == address.device && read.function == address.function;
+  const bool has_bus =
+      std::ranges::count(text, ':') == 2 ? take("", read.domain) && take(":", read.bus) : take("", read.bus);
+  const bool is_read = has_bus && take(":", read.device) && (text.empty() || take(".", read.function));
+  return is_read && text.empty() ? std::optional{read} : std::nullopt;
+}
+
+bool is_at(const Device& device, const PciAddress& address) {
+  const std::optional<PciAddress>& at = device.handle().properties().pci_address;
+  return at && at->domain == address.domain && at->bus == address.bus && at->device == address.device &&
+         at->function == address.function;
 }
 
 }  // namespace
@@ -197,10 +206,10 @@ hipError_t hipDeviceGetByPCIBusId(int* device, const char* id) {
   return entry(__func__, [&] {
     int& result = required(device, "the place for the device");
     require(id != nullptr, hipErrorInvalidValue, "the address is null");
-    const auto found = std::ranges::find_if(devices(), [&](const Device* candidate) {
-      const std::optional<PciAddress>& at = candidate->handle().properties().pci_address;
-      return at && names(id, *at);
-    });
+    const std::optional<PciAddress> address = parse_pci_address(id);
+    require(address.has_value(), hipErrorInvalidValue, "the address must be like 0000:3b:00.0");
+    const auto found =
+        std::ranges::find_if(devices(), [&](const Device* each) { return is_at(*each, *address); });
     require(found != devices().end(), hipErrorInvalidValue, "no device has this address");
     result = (*found)->ordinal();
   });

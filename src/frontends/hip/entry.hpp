@@ -1,5 +1,7 @@
 #pragma once
 
+#include <capstan/error.hpp>
+
 #include <hip/hip_runtime_api.h>
 
 #include <string>
@@ -21,6 +23,17 @@ T& required(T* pointer, const char* name) {
   if (pointer == nullptr) [[unlikely]]
     fail(hipErrorInvalidValue, std::string{name} + " is null");
   return *pointer;
+}
+
+/// Runs the part of a release that waits or submits. Static destructors must succeed without it, and can: the
+/// work that has not run by then never will.
+template <class Function>
+void unless_exiting(const Function& function) {
+  try {
+    function();
+  } catch (const Error& error) {
+    if (error.code() != Errc::cancelled) throw;
+  }
 }
 
 /// In a handler: the code for the exception, which is logged and becomes the thread's last error.

@@ -32,6 +32,15 @@ void allocate_in_order(void** pointer, std::size_t bytes, hipMemPool_t from, Str
   });
 }
 
+void free_in_order(void* pointer, const USMPool& pool, Stream& stream) {
+  stream.submit([&](const Queue& queue) {
+    if (follows(pool, stream)) return pool.free(pointer, queue);
+    const Queue owner{pool.device()};
+    owner.wait(queue.record());
+    pool.free(pointer, owner);
+  });
+}
+
 }  // namespace
 
 CAPSTAN_HIP_BEGIN_API
@@ -52,12 +61,7 @@ hipError_t hipFreeAsync(void* pointer, hipStream_t stream) {
     Stream& user = stream_of(stream);
     if (pointer == nullptr) return;
     const USMPool pool = take_from_its_pool(pointer);
-    user.submit([&](const Queue& queue) {
-      if (follows(pool, user)) return pool.free(pointer, queue);
-      const Queue owner{pool.device()};
-      owner.wait(queue.record());
-      pool.free(pointer, owner);
-    });
+    unless_exiting([&] { free_in_order(pointer, pool, user); });
   });
 }
 

@@ -1,7 +1,6 @@
 #include "entry.hpp"
 #include "stream.hpp"
 
-#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -96,15 +95,15 @@ hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback
   return entry(__func__, [&] {
     require(callback != nullptr, hipErrorInvalidValue, "the callback is null");
     require(flags == 0, hipErrorInvalidValue, "the flags must be 0");
-    const auto call_once = [=, is_called = std::make_shared<std::atomic<bool>>()](hipError_t status) {
-      if (!is_called->exchange(true)) callback(stream, status, data);
-    };
-    Event end;
+    // `Queue::callback` is skipped behind work that has failed, and this one must be told of that.
     stream_of(stream).submit([&](const Queue& queue) {
-      queue.callback([call_once] { call_once(hipSuccess); }, {.signal = &end});
+      const UserEvent called;
+      queue.record().on_complete([=](const std::optional<Error>& failure) {
+        callback(stream, failure ? hipErrorLaunchFailure : hipSuccess, data);
+        called.signal();
+      });
+      queue.wait(called);
     });
-    // Capstan skips a callback behind work that the driver has failed, and HIP tells it so.
-    end.on_complete([call_once](const std::optional<Error>&) { call_once(hipErrorLaunchFailure); });
   });
 }
 

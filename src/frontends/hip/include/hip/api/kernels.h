@@ -121,24 +121,24 @@ CAPSTAN_HIP_END_API
 #ifdef __cplusplus
 extern "C++" {
 
-template <class... Parameters>
-inline hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
+template <class Kernel>
+inline hipError_t hipLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
                                   size_t shared_bytes = 0, hipStream_t stream = NULL) {
   return hipLaunchKernel((const void*)kernel, grid, block, arguments, shared_bytes, stream);
 }
 
-template <class... Parameters>
-inline hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, void (*kernel)(Parameters...)) {
+template <class Kernel>
+inline hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, Kernel* kernel) {
   return hipFuncGetAttributes(attributes, (const void*)kernel);
 }
 
-template <class... Parameters>
-inline hipError_t hipFuncSetAttribute(void (*kernel)(Parameters...), hipFuncAttribute attribute, int value) {
+template <class Kernel>
+inline hipError_t hipFuncSetAttribute(Kernel* kernel, hipFuncAttribute attribute, int value) {
   return hipFuncSetAttribute((const void*)kernel, attribute, value);
 }
 
-template <class... Parameters>
-inline hipError_t hipFuncSetCacheConfig(void (*kernel)(Parameters...), hipFuncCache_t preference) {
+template <class Kernel>
+inline hipError_t hipFuncSetCacheConfig(Kernel* kernel, hipFuncCache_t preference) {
   return hipFuncSetCacheConfig((const void*)kernel, preference);
 }
 
