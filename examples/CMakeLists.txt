@@ -44,3 +44,6 @@ if(NOT CAPSTAN_SANITIZE)
 endif()
 
 add_subdirectory(clblast)
+if(CAPSTAN_WITH_HIP)
+  add_subdirectory(hip)
+endif()
