@@ -58,3 +58,6 @@ target_link_libraries(capstan_benchmarks PRIVATE capstan_benchmark_cases CLI11::
 if(CAPSTAN_WITH_SYCL)
   add_subdirectory(sycl)
 endif()
+if(CAPSTAN_WITH_HIP)
+  add_subdirectory(hip)
+endif()

@@ -15,6 +15,9 @@ std::vector<Case> make_cases(const Device& device, const CaseOptions& options) {
 #ifdef CAPSTAN_STOCK_UR_ADAPTER
   add_sycl_cases(cases, device, options);
 #endif
+#ifdef CAPSTAN_WITH_HIP
+  add_hip_cases(cases, device, options);
+#endif
   if (options.small) {
     for (Case& each : cases) {
       each.target.reset();

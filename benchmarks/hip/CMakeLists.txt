@@ -1,0 +1,8 @@
+capstan_run_hipcc(OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/add_ticket.o SOURCE add_ticket.hip OPTIONS -c -O2)
+add_library(capstan_benchmark_hip_kernels STATIC ${CMAKE_CURRENT_BINARY_DIR}/add_ticket.o)
+set_target_properties(capstan_benchmark_hip_kernels PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(capstan_benchmark_hip_kernels PUBLIC capstan_hip)
+
+target_sources(capstan_benchmark_cases PRIVATE cases.cpp)
+target_compile_definitions(capstan_benchmark_cases PRIVATE CAPSTAN_WITH_HIP)
+target_link_libraries(capstan_benchmark_cases PRIVATE capstan_benchmark_hip_kernels)
