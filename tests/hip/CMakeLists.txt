@@ -43,3 +43,13 @@ if(NOT CAPSTAN_SANITIZE)
 endif()
 
 add_hip_tests(runtime)
+
+add_test(NAME hip_header COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_with_amd.sh
+  ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/src/frontends/hip/include $<TARGET_FILE:capstan_hip>)
+set_tests_properties(hip_header PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 60)
+
+if(CAPSTAN_BUILD_EXAMPLES)
+  foreach(example histogram matrix_product pipeline)
+    capstan_add_driver_test(NAME hip_${example} DRIVERS pocl7 intel-cpu coarse level-zero COMMAND hip_${example})
+  endforeach()
+endif()
