@@ -26,36 +26,38 @@ std::shared_ptr<EventSlot> EventSlot::make_user_event() {
 }
 
 Record EventSlot::get() const {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   return reset_at_ && reset_at_->is_reached() ? Record{} : record_;
 }
 
-void EventSlot::set(Record record) {
-  const Lock lock{mutex_};
-  std::swap(record_, record);  // The old recording is released after the lock.
+void EventSlot::set(Record&& record) {
+  std::optional<Record> old;  // Released after the lock.
+  const LaunchLock lock{mutex_};
+  if (record_.completion != nullptr) old = std::move(record_);
+  record_ = std::move(record);
   reset_at_.reset();
 }
 
 void EventSlot::reset_at(Point point) {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   if (!reset_at_) reset_at_ = std::move(point);
 }
 
 void EventSlot::rearm() {
   Record record = pending_user_record();
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   if (!is_abandoned_ && std::exchange(is_resolved_, false)) std::swap(record_, record);
 }
 
 void EventSlot::abandon() {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   is_abandoned_ = true;
 }
 
 bool EventSlot::resolve(const std::optional<Error>& failure) {
   Point point;
   {
-    const Lock lock{mutex_};
+    const LaunchLock lock{mutex_};
     if (std::exchange(is_resolved_, true)) return false;
     point = record_.completion->point();
   }

@@ -17,7 +17,7 @@ class EventSlot {
   [[nodiscard]] bool is_user_event() const noexcept { return is_user_event_; }
 
   [[nodiscard]] Record get() const;
-  void set(Record record);
+  void set(Record&& record);
 
   /// Forgets the recording once `point` has been reached, unless there is a new one by then.
   void reset_at(Point point);
@@ -32,7 +32,7 @@ class EventSlot {
   bool resolve(const std::optional<Error>& failure);
 
  private:
-  mutable Mutex mutex_;
+  mutable LaunchMutex mutex_;
   Record record_;
   std::optional<Point> reset_at_;
   bool is_user_event_ = false;

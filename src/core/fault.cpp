@@ -16,7 +16,7 @@ bool is_of_driver(const Error& error) noexcept {
 }  // namespace
 
 std::shared_ptr<Faults::Epoch> Faults::epoch() const {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   return current_;
 }
 
@@ -24,7 +24,7 @@ void Faults::record(Position position, const Error& error, bool is_own) {
   log().warn("background failure: {:?}", message_of(error));
   // What is displaced is destroyed after the lock: it may own a user's exception.
   std::optional<Failure> added{Failure{position, error}};
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   if (error.code() == Errc::device_lost && is_own && !loss_) loss_ = added;
   Epoch& epoch = *current_;
   if (is_of_driver(error) && (!epoch.first_of_driver || position < epoch.first_of_driver->position))
@@ -36,21 +36,21 @@ void Faults::record(Position position, const Error& error, bool is_own) {
 
 std::optional<Error> Faults::find(const Epoch& epoch, Position position) const {
   if (!epoch.failed.load()) return std::nullopt;
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   if (position < epoch.first->position) return std::nullopt;
   return epoch.first->error;
 }
 
 std::optional<Error> Faults::find_of_driver(const Epoch& epoch, Position position) const {
   if (!epoch.failed.load()) return std::nullopt;
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   if (!epoch.first_of_driver || position < epoch.first_of_driver->position) return std::nullopt;
   return epoch.first_of_driver->error;
 }
 
 void Faults::reported(const Epoch& epoch, Position position) {
   auto next = std::make_shared<Epoch>();
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   if (&epoch != current_.get() || !epoch.first || position < epoch.first->position) return;
   next->first = epoch.last && epoch.last->position > position ? epoch.last : std::nullopt;
   if (loss_ && (!next->first || loss_->position < next->first->position)) next->first = loss_;
@@ -60,7 +60,7 @@ void Faults::reported(const Epoch& epoch, Position position) {
 }
 
 std::optional<Error> Faults::loss() const {
-  const Lock lock{mutex_};
+  const LaunchLock lock{mutex_};
   return loss_ ? std::optional{loss_->error} : std::nullopt;
 }
 

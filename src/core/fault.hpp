@@ -61,7 +61,7 @@ class Faults {
  private:
   void record(Position position, const Error& error, bool is_own);
 
-  mutable Mutex mutex_;
+  mutable LaunchMutex mutex_;
   std::shared_ptr<Epoch> current_ = std::make_shared<Epoch>();
   std::optional<Failure> loss_;
 };

@@ -82,8 +82,8 @@ BlockPtr block_or_host(const void* pointer, std::size_t bytes, const char* role)
   if (bytes > std::numeric_limits<std::ptrdiff_t>::max() || address_of(pointer) + bytes < bytes) {
     fail(Errc::out_of_range, "{} bytes at {} {} run past the end of the address space", bytes, role, pointer);
   }
-  if (AddressMap::get().touches_slab(pointer, 1)) refuse_unknown(pointer, role);
   if (AddressMap::get().touches_slab(pointer, bytes)) {
+    if (AddressMap::get().touches_slab(pointer, 1)) refuse_unknown(pointer, role);
     fail(Errc::out_of_range, "{} bytes at {} {} run from host memory into Capstan's; check the size", bytes,
          role, pointer);
   }

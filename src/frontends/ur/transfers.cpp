@@ -24,7 +24,8 @@ void submit_fill(Submission& submission, void* destination, Pitch pitch, std::sp
                  Range extent) {
   submission.run([&](const capstan::Queue& lane, const Ordering& ordering) {
     try {
-      return lane.fill_region(destination, pitch, pattern, extent, ordering);
+      return extent.dimensions() == 1 ? lane.fill_bytes(destination, pattern, extent[0], ordering)
+                                      : lane.fill_region(destination, pitch, pattern, extent, ordering);
     } catch (const Error& error) {
       if (error.code() != Errc::invalid_pointer) throw;
     }
