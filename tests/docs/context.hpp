@@ -28,6 +28,7 @@ extern capstan::Allocation<float> input, output;
 extern std::vector<float> host;
 extern float *x, *y;
 extern std::size_t count, width, height;
+extern void* const* argument_values;
 extern int steps;
 extern Parameters parameters;
 extern cl_event their_event;
