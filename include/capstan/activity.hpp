@@ -41,7 +41,7 @@ struct Activity {
   std::string_view reason{};  ///< Why Capstan inserted it.
   std::string_view device{};  ///< The name of the device, if it has a queue.
   std::uint64_t queue = 0;    ///< `Queue::id`, the id of one of Capstan's own queues, or 0.
-  bool is_own_queue =
+  bool is_internal_queue =
       false;  ///< The queue is Capstan's, for maps and staging. There is one id for each device.
   std::uint64_t thread = 0;  ///< The system's id of the host thread that it ran on, or 0.
 

@@ -3,6 +3,7 @@
 #include <capstan/detail/api.hpp>
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -86,7 +87,7 @@ struct DeviceProperties {
   std::optional<std::uint32_t> cache_line_bytes{};
   std::uint64_t constant_memory_bytes = 0;  ///< For one argument in the constant address space.
   std::size_t printf_buffer_bytes = 0;
-  std::size_t timer_resolution_ns = 0;  ///< Of `EventTimes`, rounded up.
+  std::chrono::nanoseconds timer_resolution{};  ///< Of `EventTimes`, rounded up.
   std::optional<VectorWidths> preferred_vector_widths{};
   std::optional<VectorWidths> native_vector_widths{};
 };
@@ -108,13 +109,13 @@ enum class MemoryOrder { relaxed, acquire_release, sequential };
 enum class MemoryScope { work_group, device, system };
 
 /// The strongest order and the widest scope that kernels can use.
-struct OrderingSupport {
+struct MemoryOrderSupport {
   MemoryOrder order = MemoryOrder::relaxed;
   MemoryScope scope = MemoryScope::work_group;
 };
 
 /// What a device promises for one kind of memory beyond the rule of `MemoryKind`.
-struct SharingSupport {
+struct ConcurrencySupport {
   bool concurrent_access = false;   ///< The host may use other bytes of an allocation while a kernel runs.
   bool concurrent_atomics = false;  ///< Atomic operations are atomic between the two.
 };
@@ -141,10 +142,10 @@ struct DeviceCapabilities {
   FloatSupport fp16_support{};
   FloatSupport fp32_support{};
   FloatSupport fp64_support{};
-  OrderingSupport atomics{};
-  OrderingSupport fences{};
-  SharingSupport host_memory{};
-  SharingSupport shared_memory{};
+  MemoryOrderSupport atomics{};
+  MemoryOrderSupport fences{};
+  ConcurrencySupport host_concurrency{};
+  ConcurrencySupport shared_concurrency{};
 };
 
 /// What one device can do with the device memory of another.

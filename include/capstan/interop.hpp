@@ -16,10 +16,9 @@ namespace capstan {
 
 /// Who releases an imported handle. If an import throws, it is still the caller.
 enum class Ownership {
-  /// The caller. Capstan neither retains nor releases it, so it must stay valid until the imported object,
-  /// and all that was made from it, has been dropped, and `Device::finish` has returned for each device of
-  /// its
-  /// context and for any other that copies its memory.
+  /// The caller. Capstan neither retains nor releases it, so it must stay valid until the imported object
+  /// and all that was made from it have been dropped, and `Device::finish` has returned for each device of
+  /// its context and for any other that copies its memory.
   borrow,
   /// Capstan, once, when the object has been dropped and its work is over.
   adopt,

@@ -36,13 +36,15 @@ inline ze_context_handle_t native(const Context& context) {
 inline ze_context_handle_t native_context(const Device& device) { return native(device.context()); }
 
 /// The queue's immediate list. From now on `finish`, `query` and `record` also cover what is appended to it.
-/// A list is not thread-safe, and Capstan's threads use it while callbacks are pending, so prefer `enqueue`.
+/// A list is not thread-safe, and Capstan's threads use it while callbacks or copies on the host are
+/// pending, so prefer `enqueue`.
 inline ze_command_list_handle_t native(const Queue& queue) {
   return static_cast<ze_command_list_handle_t>(detail::native(Backend::level_zero, queue));
 }
 
 /// The handle of the event's current recording, valid until it is dropped or recorded again. An unrecorded
-/// event and a `UserEvent` have none. One behind a callback is `Errc::not_ready` until that has run.
+/// event and a `UserEvent` have none. One behind a callback or a copy on the host is
+/// `Errc::not_ready` until that has run.
 inline Result<ze_event_handle_t> native(const Event& event) {
   return detail::typed<ze_event_handle_t>(detail::native(Backend::level_zero, event));
 }

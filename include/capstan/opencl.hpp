@@ -39,13 +39,15 @@ inline cl_context native(const Context& context) {
 inline cl_context native_context(const Device& device) { return native(device.context()); }
 
 /// From now on `finish`, `query` and `record` also cover what is enqueued on the handle. Such work may
-/// overtake commands that Capstan holds behind a callback, and gets no coherence: prefer `enqueue`.
+/// overtake a copy that Capstan does on the host and commands that it holds behind one or behind a callback,
+/// and gets no coherence: prefer `enqueue`.
 inline cl_command_queue native(const Queue& queue) {
   return static_cast<cl_command_queue>(detail::native(Backend::opencl, queue));
 }
 
 /// The handle of the event's current recording, valid until it is dropped or recorded again. An unrecorded
-/// event and a `UserEvent` have none. One behind a callback is `Errc::not_ready` until that has run.
+/// event and a `UserEvent` have none. One behind a callback or a copy on the host is
+/// `Errc::not_ready` until that has run.
 inline Result<cl_event> native(const Event& event) {
   return detail::typed<cl_event>(detail::native(Backend::opencl, event));
 }

@@ -44,14 +44,16 @@ bool is_of_kind(const BlockPtr& block, MemoryKind kind) noexcept {
 }
 
 /// Why a copy with one side in ordinary memory goes through the stager. Empty if it does not.
-std::string_view reason_to_stage(const Copy& copy, const backend::DeviceInfo& device) {
+std::string_view reason_to_stage(const Copy& copy, Queue& queue) {
+  const backend::DeviceInfo& device = queue.device()->info();
   const backend::RegionCopy& region = copy.region;
   if (!device.copies_host_gaps &&
       has_gaps(region, copy.to == nullptr ? region.destination_pitch : region.source_pitch))
     return "the driver does not skip bytes of ordinary memory";
   const bool is_slow = device.quirks.slow_pageable_copies && bytes_of(region) >= Stager::worthwhile_bytes &&
                        is_of_kind(copy.to != nullptr ? copy.to : copy.from, MemoryKind::device);
-  return is_slow ? "the driver copies pinned memory faster" : "";
+  // The user's own commands on the native handle would overtake it.
+  return is_slow && !queue.is_exposed() ? "the driver copies pinned memory faster" : "";
 }
 
 }  // namespace
@@ -90,7 +92,7 @@ void Copy::submit(Queue& queue, const Ties& ties, std::string_view reason) const
   if (to == nullptr && from == nullptr && !box.is_row())
     return queue.run_on_host([box] { copy_on_host(box); }, named, ties);
   if ((to == nullptr) != (from == nullptr)) {
-    if (const std::string_view why = reason_to_stage(*this, queue.device()->info()); !why.empty()) {
+    if (const std::string_view why = reason_to_stage(*this, queue); !why.empty()) {
       if (reason.empty()) named.reason = why;
       return queue.run_on_host([box, &stager = queue.device()->stager()] { stager.copy(box); }, named, ties);
     }

@@ -24,7 +24,8 @@ Hardware::Hardware(std::unique_ptr<backend::Device> driver, std::shared_ptr<Devi
   largest = largest < overhead ? 0 : (largest - overhead) / default_alignment * default_alignment;
 
   for (const QuirkSetting& quirk : settings().quirks) info_.quirks.*quirk.flag = quirk.is_on;
-  if (info_.quirks.shared_in_host_memory) info_.capabilities.shared_memory = info_.capabilities.host_memory;
+  if (info_.quirks.shared_in_host_memory)
+    info_.capabilities.shared_concurrency = info_.capabilities.host_concurrency;
 }
 
 bool Hardware::can_join(const Hardware& other) const noexcept {

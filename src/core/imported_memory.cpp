@@ -40,6 +40,9 @@ struct ImportedMemory::State final : BlockSource {
   std::shared_ptr<Device> device;
   BlockPtr block;
   std::unique_ptr<Slab> slab;
+
+  /// Nothing is left to do for borrowed USM but to wait, so its addresses are the user's again without that.
+  bool is_forgotten_at_once = false;
 };
 
 ImportedMemory::ImportedMemory(std::shared_ptr<Device> device, void* base, std::size_t bytes, MemoryKind kind,
@@ -55,6 +58,8 @@ ImportedMemory::ImportedMemory(std::shared_ptr<Device> device, void* base, std::
   auto memory = device->context().driver().importer().memory(device->hardware().driver(), base, bytes, kind);
   publish(std::move(device), std::move(memory), bytes, kind);
   if (ownership == Ownership::adopt) state_->slab->driver().adopt();
+  state_->is_forgotten_at_once =
+      ownership == Ownership::borrow && state_->device->info().capabilities.memory_model == MemoryModel::usm;
 }
 
 ImportedMemory::ImportedMemory(std::shared_ptr<Device> device, std::span<std::byte> variable,
@@ -80,6 +85,7 @@ void ImportedMemory::publish(std::shared_ptr<Device> device, std::unique_ptr<bac
 
 ImportedMemory::~ImportedMemory() {
   state_->block->live_bytes.store(0, std::memory_order_release);
+  if (state_->is_forgotten_at_once) AddressMap::get().remove(address_of(state_->block->base), *state_);
   try {
     Context& context = state_->device->context();
     context.reclaimer().defer(context.submitted(), [state = state_] { release(state); });

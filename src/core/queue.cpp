@@ -155,6 +155,11 @@ void Queue::expose() {
   driver_->expose();
 }
 
+bool Queue::is_exposed() {
+  const LaunchLock lock{mutex_};
+  return is_exposed_;
+}
+
 void Queue::flush() {
   const LaunchLock lock{mutex_};
   timeline_->throw_if_halted();

@@ -70,6 +70,7 @@ class Queue {
 
   /// Notes that the user has the native handle, so the driver may hold work that has no position.
   void expose();
+  [[nodiscard]] bool is_exposed();
 
   /// Keeps the queue alive, and does not count as a handle.
   [[nodiscard]] std::shared_ptr<Queue> share() const noexcept { return timeline_->queue(); }

@@ -96,34 +96,40 @@ class Stager::Job {
 
   [[nodiscard]] std::size_t piece_count() const noexcept { return pieces_.size(); }
 
-  /// A thread that comes when no piece is left touches nothing but this object.
+  /// A thread that comes when no piece is left touches nothing but this object. One that gets no channel
+  /// leaves the pieces to the others.
   void work() noexcept {
-    std::size_t index = 0;
     {
       const Lock lock{mutex_};
-      index = next_++;
-      if (index >= pieces_.size()) return;
+      if (next_ >= pieces_.size()) return;
       ++working_;
     }
+    std::unique_ptr<Channel> channel;
+    bool has_channel = false;
     std::exception_ptr failure;
     try {
-      std::unique_ptr<Channel> channel = stager_.take();
-      for (; index < pieces_.size(); index = next_++) channel->start(pieces_[index]);
+      channel = stager_.take();
+      has_channel = true;
+      for (std::size_t index = next_++; index < pieces_.size(); index = next_++)
+        channel->start(pieces_[index]);
       channel->finish();
       stager_.give_back(std::move(channel));
     } catch (...) {
       failure = std::current_exception();
-      next_ = pieces_.size();
+      if (has_channel) next_ = pieces_.size();
+      channel.reset();
     }
     const Lock lock{mutex_};
-    if (failure_ == nullptr) failure_ = std::move(failure);
+    std::exception_ptr& first = has_channel ? failure_ : refusal_;
+    if (first == nullptr) first = std::move(failure);
     if (--working_ == 0) is_over_.notify_all();
   }
 
-  /// Called after `work`, so every piece has been taken.
+  /// Called after `work`. No thread starts a piece from then on.
   void wait() {
     Lock lock{mutex_};
     is_over_.wait(lock.native(), [this] { return working_ == 0; });
+    if (next_.exchange(pieces_.size()) < pieces_.size()) failure_ = std::exchange(refusal_, nullptr);
     if (failure_ != nullptr) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
@@ -135,6 +141,7 @@ class Stager::Job {
   std::condition_variable is_over_;
   std::size_t working_ = 0;
   std::exception_ptr failure_;
+  std::exception_ptr refusal_;  ///< Of a channel.
 };
 
 Stager::Stager(Device& device) noexcept : device_{device} {}

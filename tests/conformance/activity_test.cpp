@@ -36,7 +36,7 @@ TEST_F(Activities, CommandsArriveInOrderWithTheirSizesAndTimesOnTheHostsClock) {
     SCOPED_TRACE(each.name);
     found.emplace_back(each.kind, each.name, each.bytes);
     EXPECT_EQ(each.device, device.name());
-    EXPECT_TRUE(each.is_timed && !each.has_failed && !each.is_own_queue);
+    EXPECT_TRUE(each.is_timed && !each.has_failed && !each.is_internal_queue);
     EXPECT_TRUE(before <= each.submitted && each.submitted <= after);
     EXPECT_TRUE(each.submitted - slack <= each.start && each.end <= after + slack);
     EXPECT_TRUE(last_end <= each.start && each.start <= each.end);
@@ -123,13 +123,13 @@ TEST_F(Activities, CapstansOwnQueuesShareAnIdThatNoUsersQueueHasOrSkips) {
   const auto parts = recorded({staging});
   ASSERT_GE(parts.size(), 2U);
   for (const Activity& each : parts) {
-    EXPECT_TRUE(each.is_own_queue && each.is_timed && each.thread == 0);
+    EXPECT_TRUE(each.is_internal_queue && each.is_timed && each.thread == 0);
     EXPECT_EQ(each.device, device.name());
     EXPECT_EQ(each.queue, parts.front().queue);
     EXPECT_GT(each.queue, after.id());
   }
   for (const Activity& each : recorded({map, unmap}))
-    EXPECT_EQ(each.is_own_queue, each.queue == parts.front().queue);
+    EXPECT_EQ(each.is_internal_queue, each.queue == parts.front().queue);
 }
 
 TEST_F(Activities, APoolReportsItsUseUnderItsName) {

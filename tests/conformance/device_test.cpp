@@ -143,12 +143,12 @@ TEST_F(Devices, TheDetailsAgreeWithEachOther) {
   EXPECT_EQ(is.api_version.find('.'), 1U);
   EXPECT_EQ(is.spirv_versions.starts_with("SPIR-V_1."), can.spirv);
   EXPECT_GT(is.max_work_group_count[2], 0U);
-  EXPECT_GT(is.timer_resolution_ns, 0U);
+  EXPECT_GT(is.timer_resolution.count(), 0);
   EXPECT_TRUE(can.fp32_support.round_to_nearest && can.fp32_support.infinity_and_nan);
   EXPECT_EQ(can.fp64_support.round_to_nearest, can.fp64);
   EXPECT_EQ(kernel("add").properties().max_sub_group_size != 0, is.max_sub_groups != 0);
   if (can.memory_model == MemoryModel::coarse_grain_svm) {
-    EXPECT_FALSE(can.shared_memory.concurrent_access);
+    EXPECT_FALSE(can.shared_concurrency.concurrent_access);
   }
 }
 

@@ -77,6 +77,17 @@ TEST_F(Interop, NativeWorkComesAfterAWaitThatWasMadeBeforeOrAfterTheExport) {
   }
 }
 
+TEST_F(Interop, NativeWorkComesAfterALargeCopyOfOrdinaryMemory) {
+  const std::vector<Word> source(std::size_t{5} << 20U, 7);
+  const auto large = bench.device.allocate<Word>(source.size());
+  const std::span last = device_words(0);
+  Raw handle = driver.native(queue);
+  queue.copy(large.data(), source.data(), source.size());
+  driver.copy(handle, last, large.span().last(length));
+  queue.finish();
+  EXPECT_TRUE(all_are(bench.read(last), 7));
+}
+
 TEST_F(Interop, PollingASharedQueueDoesNotPileUpMarkers) {
   if (simulator == nullptr) GTEST_SKIP() << conformance::needs_simulator;
   Raw gate = driver.make_gate();

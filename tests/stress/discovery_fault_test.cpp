@@ -25,7 +25,7 @@ std::string summary_of(const Device& device) {
   const auto write = [&](const auto&... values) { ((line << values << ' '), ...); };
   write(is.name, is.platform, is.driver_version, is.compute_units, is.global_memory_bytes, is.cache_bytes,
         is.max_work_group_size, is.sub_group_sizes.size(), is.spirv_versions, is.uuid.has_value(),
-        is.pci_address.has_value(), is.timer_resolution_ns);
+        is.pci_address.has_value(), is.timer_resolution.count());
   write(to_string(can.memory_model), can.spirv, can.link, can.fp64, can.global_offset, can.queue_priority,
         can.program_variables, can.shared_across_devices, can.extensions.size(), device.quirks().size());
   return line.str() + '\n';

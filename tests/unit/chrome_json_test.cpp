@@ -71,7 +71,7 @@ TEST(ChromeJson, ACommandIsASliceInMicrosecondsOnATrackThatIsNamedOnce) {
 
 TEST(ChromeJson, ThreadsQueuesAndCapstansOwnQueuesHaveTracksOfTheirOwn) {
   json events = trace_events_of(
-      {{.queue = 1}, {.queue = 1, .thread = 1}, {.queue = ~std::uint64_t{0}, .is_own_queue = true}});
+      {{.queue = 1}, {.queue = 1, .thread = 1}, {.queue = ~std::uint64_t{0}, .is_internal_queue = true}});
   ASSERT_EQ(events.size(), 6U);  // Each is named.
   EXPECT_EQ(events[3]["args"]["queue"], 1);
   for (json& event : events) EXPECT_LT(event["tid"].get<std::uint64_t>(), std::uint64_t{1} << 31U);
@@ -81,7 +81,7 @@ TEST(ChromeJson, CapstansOwnQueuesTakeAsFewRowsAsKeepTheirSlicesApart) {
   const auto own = [](std::uint64_t device, std::chrono::nanoseconds start, std::chrono::nanoseconds end) {
     return Activity{.device = device == 0 ? "first" : "second",
                     .queue = ~device,
-                    .is_own_queue = true,
+                    .is_internal_queue = true,
                     .start = Activity::Time{start},
                     .end = Activity::Time{end}};
   };

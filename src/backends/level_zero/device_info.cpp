@@ -48,7 +48,7 @@ FloatSupport float_support(ze_device_fp_flags_t bits) {
           is_set(ZE_DEVICE_FP_FLAG_SOFT_FLOAT)};
 }
 
-SharingSupport sharing(ze_memory_access_cap_flags_t bits) {
+ConcurrencySupport sharing(ze_memory_access_cap_flags_t bits) {
   return {(bits & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT) != 0,
           (bits & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC) != 0};
 }
@@ -78,8 +78,8 @@ DeviceCapabilities read_capabilities(const Driver& driver, const ze_device_memor
   if (found.fp64) found.fp64_support = float_support(modules.fp64flags);
   // The SPIR-V environment of Level Zero allows every order and scope.
   found.atomics = found.fences = {MemoryOrder::sequential, MemoryScope::system};
-  found.host_memory = sharing(memory.hostAllocCapabilities);
-  found.shared_memory = sharing(memory.sharedSingleDeviceAllocCapabilities);
+  found.host_concurrency = sharing(memory.hostAllocCapabilities);
+  found.shared_concurrency = sharing(memory.sharedSingleDeviceAllocCapabilities);
   return found;
 }
 
@@ -204,7 +204,7 @@ Description describe(const Driver& driver, ze_device_handle_t device) {
   read_memory(device, info.properties);
   read_sub_group_sizes(compute, info.properties);
   info.quirks.host_held_callbacks = info.properties.name.starts_with("Intel");
-  info.quirks.shared_in_host_memory = !info.capabilities.shared_memory.concurrent_access;
+  info.quirks.shared_in_host_memory = !info.capabilities.shared_concurrency.concurrent_access;
   info.platform = driver.handle;
   info.copies_host_gaps = false;  // Intel's driver pins as many bytes as are copied, whatever the pitch.
   info.max_fill_pattern = std::bit_floor(std::max<std::size_t>(group.properties.maxMemoryFillPatternSize, 1));
@@ -215,7 +215,7 @@ Description describe(const Driver& driver, ze_device_handle_t device) {
 
   const auto resolution = static_cast<double>(std::max<std::uint64_t>(core.timerResolution, 1));
   const double tick = gives_timer_rate(driver) ? 1e9 / resolution : resolution;
-  info.properties.timer_resolution_ns = static_cast<std::size_t>(std::ceil(tick));
+  info.properties.timer_resolution = std::chrono::nanoseconds{std::lround(std::ceil(tick))};
   return {.info = std::move(info),
           .group = group,
           .tick_nanoseconds = tick,

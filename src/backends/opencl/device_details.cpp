@@ -38,7 +38,8 @@ class DetailReader {
     found.cache_line_bytes = find<cl_uint>(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
     found.constant_memory_bytes = or_zero<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     found.printf_buffer_bytes = or_zero<std::size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE);
-    found.timer_resolution_ns = or_zero<std::size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION);
+    found.timer_resolution =
+        std::chrono::nanoseconds{or_zero<std::size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION)};
     found.preferred_vector_widths =
         widths({CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT,
                 CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG,
@@ -65,12 +66,12 @@ class DetailReader {
     const auto svm = or_zero<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES);
     found.system_memory = (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
     if (found.memory_model == MemoryModel::usm) {
-      found.host_memory = sharing(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
-      found.shared_memory = sharing(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
+      found.host_concurrency = sharing(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
+      found.shared_concurrency = sharing(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
       if (or_zero<cl_bitfield>(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL) != 0)
         found.system_memory = true;
     } else if (found.memory_model == MemoryModel::fine_grain_svm) {
-      found.host_memory = found.shared_memory = {true, (svm & CL_DEVICE_SVM_ATOMICS) != 0};
+      found.host_concurrency = found.shared_concurrency = {true, (svm & CL_DEVICE_SVM_ATOMICS) != 0};
     }
   }
 
@@ -124,10 +125,10 @@ class DetailReader {
   }
 
   /// OpenCL 2 requires all of it, and 3.0 made it a query.
-  [[nodiscard]] OrderingSupport ordering(cl_device_info name) const {
+  [[nodiscard]] MemoryOrderSupport ordering(cl_device_info name) const {
     if (version_ < Version{3, 0}) return {MemoryOrder::sequential, MemoryScope::system};
     const auto bits = or_zero<cl_device_atomic_capabilities>(name);
-    OrderingSupport found;
+    MemoryOrderSupport found;
     if ((bits & CL_DEVICE_ATOMIC_ORDER_ACQ_REL) != 0) found.order = MemoryOrder::acquire_release;
     if ((bits & CL_DEVICE_ATOMIC_ORDER_SEQ_CST) != 0) found.order = MemoryOrder::sequential;
     if ((bits & CL_DEVICE_ATOMIC_SCOPE_DEVICE) != 0) found.scope = MemoryScope::device;
@@ -135,7 +136,7 @@ class DetailReader {
     return found;
   }
 
-  [[nodiscard]] SharingSupport sharing(cl_device_info name) const {
+  [[nodiscard]] ConcurrencySupport sharing(cl_device_info name) const {
     const auto bits = or_zero<cl_bitfield>(name);
     return {(bits & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL) != 0,
             (bits & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL) != 0};

@@ -141,7 +141,7 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   info.quirks.host_held_callbacks = info.properties.name.find("Data Center GPU Max") != std::string::npos;
   info.quirks.shared_in_host_memory = info.capabilities.memory_model == MemoryModel::usm &&
                                       info.properties.type == DeviceType::gpu &&
-                                      !info.capabilities.shared_memory.concurrent_access;
+                                      !info.capabilities.shared_concurrency.concurrent_access;
   const bool is_nvidia = info.properties.platform == "NVIDIA CUDA";
   const bool is_cpu = info.properties.type == DeviceType::cpu;
   info.quirks.slow_fills = is_nvidia || (is_cpu && info.properties.platform.starts_with("Intel"));

@@ -94,8 +94,13 @@ bool Event::query() const {
 
 bool Event::has_ended() const {
   const core::CompletionPtr completion = unwrap(*this)->get().completion;
-  return named("Event::has_ended",
-               [&] { return completion == nullptr || completion->reach(backend::at_once); });
+  if (completion == nullptr) return true;
+  try {
+    return completion->reach(backend::at_once);
+  } catch (const Error& error) {
+    if (completion->point().timeline->is_halted()) return true;  // It will never run.
+    throw core::within("Event::has_ended", error);
+  }
 }
 
 void Event::on_complete(std::function<void(const std::optional<Error>&)> function) const {

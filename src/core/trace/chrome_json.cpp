@@ -105,7 +105,7 @@ void ChromeJson::open_event(fmt::memory_buffer& out, char phase, std::string_vie
 /// Names the track, if it is new.
 std::uint64_t ChromeJson::track_of(fmt::memory_buffer& out, const Activity& activity) {
   std::uint64_t track = activity.thread != 0 ? activity.thread : queue_track(activity.queue);
-  if (activity.thread == 0 && activity.is_own_queue) {
+  if (activity.thread == 0 && activity.is_internal_queue) {
     constexpr std::uint64_t most_devices = 4096;
     std::vector<Activity::Time>& rows = own_rows_[activity.queue];
     auto row = std::ranges::find_if(rows, [&](Activity::Time end) { return end <= activity.start; });
@@ -118,7 +118,7 @@ std::uint64_t ChromeJson::track_of(fmt::memory_buffer& out, const Activity& acti
   open_event(out, 'M', "thread_name", track);
   put(out, R"(,"args":{"name":)");
   append_json_string(out, activity.thread != 0 ? fmt::format("thread {}", activity.thread)
-                          : activity.is_own_queue
+                          : activity.is_internal_queue
                               ? fmt::format("Capstan's own on {}", activity.device)
                               : fmt::format("queue {} on {}", activity.queue, activity.device));
   put(out, "}}");
@@ -133,7 +133,7 @@ void ChromeJson::append_slice(fmt::memory_buffer& out, const Activity& activity)
   put(out, R"(,"dur":)", activity.end - activity.start);
   put(out, R"(,"args":{"submitted":)", activity.submitted.time_since_epoch());
   if (activity.bytes != 0) put(out, R"(,"bytes":)", activity.bytes);
-  if (activity.thread != 0 && activity.queue != 0 && !activity.is_own_queue)
+  if (activity.thread != 0 && activity.queue != 0 && !activity.is_internal_queue)
     put(out, R"(,"queue":)", activity.queue);
   if (!activity.is_timed) put(out, R"(,"timed":false)");
   if (activity.has_failed) put(out, R"(,"failed":true)");

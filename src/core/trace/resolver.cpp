@@ -118,7 +118,7 @@ Activity Resolver::describe(const TrackEntry& entry, const Reading& reading, Tra
                     .reason = entry.label.reason,
                     .device = track.device_name,
                     .queue = track.id,
-                    .is_own_queue = track.is_own,
+                    .is_internal_queue = track.is_own,
                     .submitted = entry.submitted,
                     .start = seen,
                     .end = seen,

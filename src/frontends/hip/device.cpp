@@ -57,7 +57,7 @@ Device::Device(capstan::Device handle, int ordinal)
 bool Device::shares_concurrently(MemoryKind kind) const {
   const DeviceCapabilities& able = handle_.capabilities();
   return able.memory_model != MemoryModel::coarse_grain_svm &&
-         (kind == MemoryKind::host ? able.host_memory : able.shared_memory).concurrent_access;
+         (kind == MemoryKind::host ? able.host_concurrency : able.shared_concurrency).concurrent_access;
 }
 
 Stream& Device::null_stream() {

@@ -95,7 +95,7 @@ int attribute_of(const Device& device, hipDeviceAttribute_t attribute) {
     case hipDeviceAttributeCooperativeLaunch: return all.cooperativeLaunch;
     case hipDeviceAttributeCooperativeMultiDeviceLaunch: return all.cooperativeMultiDeviceLaunch;
     case hipDeviceAttributeDirectManagedMemAccessFromHost: return all.directManagedMemAccessFromHost;
-    case hipDeviceAttributeHostNativeAtomicSupported: return able.host_memory.concurrent_atomics;
+    case hipDeviceAttributeHostNativeAtomicSupported: return able.host_concurrency.concurrent_atomics;
     case hipDeviceAttributeIntegrated: return all.integrated;
     case hipDeviceAttributeIsMultiGpuBoard: return all.isMultiGpuBoard;
     case hipDeviceAttributeKernelExecTimeout: return all.kernelExecTimeoutEnabled;

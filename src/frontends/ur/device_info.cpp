@@ -41,7 +41,7 @@ ur_memory_scope_capability_flags_t scope_flags(MemoryScope widest) {
          bit_if(widest >= MemoryScope::system, UR_MEMORY_SCOPE_CAPABILITY_FLAG_SYSTEM);
 }
 
-ur_device_usm_access_capability_flags_t usm_flags(const SharingSupport& has) {
+ur_device_usm_access_capability_flags_t usm_flags(const ConcurrencySupport& has) {
   return UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS | UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_ACCESS |
          bit_if(has.concurrent_access, UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_CONCURRENT_ACCESS) |
          bit_if(has.concurrent_atomics, UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_CONCURRENT_ACCESS);
@@ -140,15 +140,15 @@ void answer_memory(const DeviceProperties& is, const DeviceCapabilities& can, ur
     case UR_DEVICE_INFO_USM_DEVICE_SUPPORT:
       return answer.give<ur_device_usm_access_capability_flags_t>(usm_flags({}));
     case UR_DEVICE_INFO_USM_HOST_SUPPORT:
-      return answer.give<ur_device_usm_access_capability_flags_t>(usm_flags(can.host_memory));
+      return answer.give<ur_device_usm_access_capability_flags_t>(usm_flags(can.host_concurrency));
     case UR_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT:
-      return answer.give<ur_device_usm_access_capability_flags_t>(usm_flags(can.shared_memory));
+      return answer.give<ur_device_usm_access_capability_flags_t>(usm_flags(can.shared_concurrency));
     case UR_DEVICE_INFO_USM_CROSS_SHARED_SUPPORT:
       return answer.give<ur_device_usm_access_capability_flags_t>(can.shared_across_devices ? usm_flags({})
                                                                                             : 0);
     case UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT:
       return answer.give<ur_device_usm_access_capability_flags_t>(
-          can.system_memory ? usm_flags(can.host_memory) : 0);
+          can.system_memory ? usm_flags(can.host_concurrency) : 0);
     default:
       return answer_features(can, query, answer);
   }
@@ -184,7 +184,7 @@ void answer_limits(const DeviceProperties& is, const DeviceCapabilities& can, ur
     case UR_DEVICE_INFO_PRINTF_BUFFER_SIZE:
       return answer.give<std::size_t>(is.printf_buffer_bytes);
     case UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION:
-      return answer.give<std::size_t>(is.timer_resolution_ns);
+      return answer.give<std::size_t>(static_cast<std::size_t>(is.timer_resolution.count()));
     case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_CHAR:
       return answer.give<std::uint32_t>(preferred.int8);
     case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:

@@ -36,18 +36,8 @@ ImportedMemory import_allocation(const Context& context, const Given& given) {
   const MemoryKind kind = properties.type == ZE_MEMORY_TYPE_DEVICE ? MemoryKind::device
                           : properties.type == ZE_MEMORY_TYPE_HOST ? MemoryKind::host
                                                                    : MemoryKind::shared;
-  const auto import = [&] {
-    return level_zero::import_memory(owner != context.members().end() ? *owner : context.member(0), base,
-                                     size, kind, ownership_of(given));
-  };
-  try {
-    return import();
-  } catch (const Error& error) {
-    if (error.code() != Errc::invalid_argument) throw;
-    // Capstan knows an earlier import of it until the work that was submitted before its release is complete.
-    for (const capstan::Device& member : context.members()) member.finish();
-    return import();
-  }
+  return level_zero::import_memory(owner != context.members().end() ? *owner : context.member(0), base, size,
+                                   kind, ownership_of(given));
 }
 
 class LevelZeroInterop final : public Interop {

@@ -41,7 +41,7 @@ Lanes::Lane& Lanes::next_lane(bool on_side) {
   const std::size_t wanted = on_side ? most_side_lanes - 1 : turn_++ % width_;
   std::size_t index = 0;
   for (Lane& lane : lanes_) {
-    if (lane.is_side == on_side && (index++ == wanted || (on_side && lane.queue.record().has_ended())))
+    if (lane.is_side == on_side && (index++ == wanted || (on_side && (!lane.last || lane.last->has_ended()))))
       return lane;
   }
   const capstan::Queue made{first_->device(), {*first_->priority(), first_->is_profiling()}};
@@ -64,6 +64,13 @@ void Lanes::add_ends(const capstan::Queue& lane, std::vector<capstan::Event>& af
   if (!has_several_) return;
   for (const capstan::Queue* other : all()) {
     if (other != &lane) after.push_back(other->record());
+  }
+}
+
+void Lanes::note_end(const capstan::Queue& lane, const capstan::Event& done) {
+  const std::lock_guard lock{mutex_};
+  for (Lane& one : lanes_) {
+    if (&one.queue == &lane && one.is_side) one.last = done;
   }
 }
 
@@ -95,6 +102,7 @@ bool Lanes::query() {
 }
 
 void Lanes::close() {
+  if (is_closed_.exchange(true)) return;
   const capstan::Queue last = std::move(lanes_.front().queue);
   last.finish();
 }

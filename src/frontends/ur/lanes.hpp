@@ -48,6 +48,9 @@ class Lanes {
   /// Adds what a command on `lane` must wait for to come after every earlier command.
   void add_ends(const capstan::Queue& lane, std::vector<capstan::Event>& after);
 
+  /// Notes the event of a command that may stall, by which its lane is known to be idle again.
+  void note_end(const capstan::Queue& lane, const capstan::Event& done);
+
   /// Makes all later commands wait for `barrier`.
   void hold_behind(const capstan::Event& barrier);
 
@@ -74,6 +77,7 @@ class Lanes {
     capstan::Queue queue;
     bool is_side;
     std::uint64_t count = 0;
+    std::optional<capstan::Event> last{};  ///< Of a side lane.
   };
 
   // These need `mutex_`.
@@ -87,6 +91,7 @@ class Lanes {
   const std::size_t width_;  ///< The most lanes for commands that do not stall.
   std::atomic<bool> has_side_lanes_{false};
   std::atomic<bool> has_several_{false};
+  std::atomic<bool> is_closed_{false};
 
   std::mutex choice_mutex_;
   std::mutex mutex_;

@@ -21,15 +21,16 @@ Submission::Submission(Queue& queue, ur_command_t type, const Ties& ties, const 
       event_{ties.event},
       manner_{manner},
       command_{type, {}, false, 0},
-      is_event_needed_{ties.event != nullptr || manner.blocks ||
-                       (manner.is_barrier && queue.lanes().is_out_of_order())} {
+      is_event_needed_{ties.event != nullptr || manner.blocks} {
   if (event_ != nullptr && (queue.is_profiling() || type == UR_COMMAND_TIMESTAMP_RECORDING_EXP))
     command_.host_time = host_time();
   Lanes& lanes = queue.lanes();
   const bool may_stall = (manner.follows_all && lanes.has_side_lanes()) ||
                          std::ranges::any_of(ties.after, &Event::may_stall, event_of);
-  if ((may_stall || manner.is_barrier) && lanes.is_out_of_order())
+  if ((may_stall || manner.is_barrier) && lanes.is_out_of_order()) {
     choice_lock_ = std::unique_lock{lanes.choice_mutex()};
+    is_event_needed_ = true;
+  }
   command_.place = lanes.choose(may_stall, [&](const auto& is_wanted) -> const Place* {
     for (ur_event_handle_t handle : ties.after) {
       const std::optional<Submitted>& earlier = event_of(handle).command();
@@ -77,7 +78,10 @@ void Submission::conclude() {
   if (buffers_lock_) buffers_lock_.unlock();
 
   if (manner_.is_barrier && queue_.lanes().is_out_of_order()) queue_.lanes().hold_behind(*signal_);
-  if (choice_lock_) choice_lock_.unlock();
+  if (choice_lock_) {
+    queue_.lanes().note_end(lane, *signal_);
+    choice_lock_.unlock();
+  }
   if (manner_.blocks) {
     signal_->wait();
   } else if (kept_ != nullptr) {
