@@ -50,6 +50,7 @@ set_tests_properties(hip_header PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 60)
 
 if(CAPSTAN_BUILD_EXAMPLES)
   foreach(example histogram matrix_product pipeline)
-    capstan_add_driver_test(NAME hip_${example} DRIVERS pocl7 intel-cpu coarse level-zero COMMAND hip_${example})
+    capstan_add_driver_test(NAME hip_${example} NEEDS_INTEL_CPU DRIVERS pocl7 intel-cpu coarse level-zero
+      COMMAND hip_${example})
   endforeach()
 endif()

@@ -97,13 +97,15 @@ void launch(Handle kernel, const CallConfiguration& call, const Arguments& argum
   const Device& device = stream.device();
   const Function& function = function_of(kernel, device);
   check_shape(call, device.limits(), function.kernel().properties(), bad_shape);
-  const auto [grid, block] = std::pair{call.grid, call.block};
+  const dim3& grid = call.grid;
+  const dim3& block = call.block;
+  LaunchConfig config;  // A braced list would clear it whole first, which is slower.
+  config.global = {std::size_t{grid.x} * block.x, std::size_t{grid.y} * block.y,
+                   std::size_t{grid.z} * block.z};
+  config.local = {block.x, block.y, block.z};
   // A kernel may be given any pointer. Where one could need a mirror, Capstan's refusal finds it, so that
   // other launches pay for no search.
-  const LaunchConfig config{
-      .global = {std::size_t{grid.x} * block.x, std::size_t{grid.y} * block.y, std::size_t{grid.z} * block.z},
-      .local = {block.x, block.y, block.z},
-      .foreign_pointers = device.mirrored_ranges.load(std::memory_order_relaxed) == 0};
+  config.foreign_pointers = device.mirrored_ranges.load(std::memory_order_relaxed) == 0;
   stream.submit([&](const Queue& queue) {
     try {
       arguments.launch(function, queue, config, call.shared_bytes);
@@ -120,8 +122,13 @@ CAPSTAN_HIP_BEGIN_API
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the compiler calls them by these names.
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
-  return entry(__func__,
-               [&] { this_thread().configurations.push_back({grid, block, shared_bytes, stream}); });
+  return entry(__func__, [&] {
+    CallConfiguration& call = this_thread().configurations.emplace_back();
+    call.grid = grid;
+    call.block = block;
+    call.shared_bytes = shared_bytes;
+    call.stream = stream;
+  });
 }
 
 hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, hipStream_t* stream) {

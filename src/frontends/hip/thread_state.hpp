@@ -9,10 +9,11 @@ namespace capstan::hip {
 
 class Device;
 
-/// What stands between `<<<` and `>>>`.
+/// What stands between `<<<` and `>>>`. It is read just after it is written, and the alignment keeps a load
+/// from spanning two stores, which stalls the processor.
 struct CallConfiguration {
-  dim3 grid;
-  dim3 block;
+  alignas(16) dim3 grid;
+  alignas(16) dim3 block;
   std::size_t shared_bytes = 0;
   hipStream_t stream = nullptr;
 };
