@@ -80,6 +80,46 @@ TEST(AKernelTakesFunctorsAndLambdas) {
   CHECK_EQ(buffer.read(), std::vector<int>{100, 107, 114});
 }
 
+struct Counts {
+  int values[8];
+  Counts* next;
+};
+
+__global__ void count_in_parameter(Counts counts, int i, int* results) {
+  counts.values[i] += static_cast<int>(threadIdx.x);
+  __syncthreads();
+  results[threadIdx.x] = counts.values[i & 7] + counts.next->values[0];
+}
+
+__device__ __attribute__((noinline)) void count(Counts& counts, int i) { ++counts.values[i]; }
+
+__device__ __attribute__((noinline)) int count_in_copy(Counts counts, int i) {
+  count(counts, i);
+  return counts.values[i];
+}
+
+__global__ void count_in_callees(Counts counts, int i, int* results) {
+  count(counts, i);
+  const int copied = count_in_copy(counts, i);
+  results[threadIdx.x] = 100 * copied + counts.values[i];
+}
+
+TEST(EachThreadWritesToItsOwnCopyOfAStructParameter) {
+  const check::Buffer<Counts> next(std::vector<Counts>{{{100}, nullptr}});
+  const Counts counts{{0, 10, 20}, next.get()};
+  const check::Buffer<int> buffer(3);
+  int* results = buffer.get();
+  count_in_parameter<<<1, 3>>>(counts, 2, results);
+  CHECK_EQ(buffer.read(), std::vector<int>{120, 121, 122});
+  count_in_callees<<<1, 3>>>(counts, 2, results);
+  CHECK_EQ(buffer.read(), std::vector<int>{2221, 2221, 2221});
+  for_each_thread<<<1, 3>>>([=, own = counts] __device__(unsigned i) mutable {
+    for (unsigned j = 0; j <= i; ++j) ++own.values[j];
+    results[i] = own.values[0] + own.values[i];
+  });
+  CHECK_EQ(buffer.read(), std::vector<int>{2, 12, 22});
+}
+
 /// Shapes that the optimiser turns into narrow integers, tables and blocks out of order.
 __host__ __device__ unsigned tangle(unsigned seed) {
   unsigned history[16] = {};

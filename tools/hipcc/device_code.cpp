@@ -53,6 +53,7 @@ hip::CodeObject lower(const std::string& module) {
   hip::CodeObject code;
   code.variables = lower_variables(draft);
   lower_shared_memory(draft);
+  copy_written_parameters(draft);
   if (!draft.routines.empty()) code.spirv = draft.write();
   return code;
 }

@@ -23,4 +23,8 @@ void settle_blocks(Draft& draft);
 /// Makes static shared memory belong to the kernels, and dynamic shared memory their last parameter.
 void lower_shared_memory(Draft& draft);
 
+/// Gives a function its own copy of each struct that it takes by value and may write to. Drivers let the
+/// threads of a kernel share the argument.
+void copy_written_parameters(Draft& draft);
+
 }  // namespace capstan::hipcc
