@@ -84,6 +84,9 @@ EOF
   refuses_code 'function pointers' "$kernel { (*(void (**)())p)(); }"
   refuses_code 'virtual functions' "struct S { __device__ virtual int f() { return 1; } }; $kernel { *p = ((S*)p)->f(); }"
   refuses_code 'inline assembly' "$kernel { asm volatile(\"trap;\"); }"
+  refuses_code 'array members are not supported in device code, and struct.S has one' \
+    'struct S { int n, rest[]; }; __global__ void k(S* s) { s->rest[s->n] = 1; }'
+  refuses_code 'intrinsic: llvm.readcyclecounter' "$kernel { *p = __builtin_readcyclecounter(); }"
   refuses_code 'string literal as its format' "$kernel { printf(text, 1); }"
   refuses_code 'string literal for %s' "$kernel { printf(\"%s\", text); }"
   refuses_code "conversion '%*' is not supported" "$kernel { printf(\"%*d\", 2, 1); }"
@@ -117,6 +120,10 @@ command_line() {
   "$hipcc" @options -c a.hip -o 'objects/a b.o'
   [[ $(<'objects/a b.d') == 'objects/a\ b.o: a.hip '*'the\ headers/value.h'* ]] || fail "$(<'objects/a b.d')"
   [[ $("$hipcc" -I'the headers' -E -dM a.hip) == *'#define VALUE 1'* ]] || fail '-E'
+  "$hipcc" -fsyntax-only k.hip
+  [[ ! -e k.o && ! -e a.out ]] || fail '-fsyntax-only made a file'
+  echo '__global__ void k() { absent(); }' >bad.hip
+  refuses "undeclared identifier 'absent'" "$hipcc" -fsyntax-only bad.hip
 }
 
 # Takes a C++ compiler that knows nothing of HIP, and the folder of the headers. It needs a device.

@@ -5,6 +5,8 @@
 #include "hipcc/spirv/passes.hpp"
 #include "support/failure.hpp"
 
+#include <sstream>
+
 namespace capstan::hipcc {
 namespace {
 
@@ -27,6 +29,17 @@ std::string optimise(Toolchain& tools, const std::string& text) {
                             "-replexitval=never", "-mllvm", "-inline-threshold=2000"}));
 }
 
+/// The first line of the translator's log, and the second if the first only introduces it.
+std::string first_complaint(const std::string& log) {
+  std::istringstream lines{log};
+  std::string complaint;
+  std::getline(lines, complaint);
+  if (std::string subject; complaint.ends_with(':') && std::getline(lines >> std::ws, subject)) {
+    complaint += ' ' + subject;
+  }
+  return complaint;
+}
+
 [[noreturn]] void refuse_untranslatable(const std::string& text, const std::string& log) {
   if (contains(log, "function_pointers") || contains(log, "function pointer")) {
     refuse("function pointers and virtual functions are not supported in device code");
@@ -35,7 +48,7 @@ std::string optimise(Toolchain& tools, const std::string& text) {
   if (contains(log, "variable_length_array"))
     refuse("alloca and arrays of variable length are not supported in device code");
   if (log.starts_with("PLEASE submit")) refuse("llvm-spirv crashed on the device code");
-  refuse("the device code has no form in SPIR-V: " + log.substr(0, log.find('\n')));
+  refuse("the device code has no form in SPIR-V: " + first_complaint(log));
 }
 
 /// Gives the translator's complaint, if it could not write `module`.

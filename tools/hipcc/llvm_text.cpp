@@ -1,5 +1,7 @@
 #include "hipcc/llvm_text.hpp"
 
+#include "hipcc/spirv/draft.hpp"
+
 #include <fmt/format.h>
 
 #include <sstream>
@@ -72,9 +74,13 @@ void replace_intrinsic(std::string& line) {
   }
 }
 
-/// For `extern __shared__` arrays. Definitions of types keep their length, since there it decides a layout.
+/// For `extern __shared__` arrays. SPIR-V has no empty array, and a longer member would change its struct's
+/// layout.
 void lengthen_empty_arrays(std::string& line) {
-  if (line.starts_with('%')) return;
+  if (line.starts_with('%') && contains(line, "[0 x ")) {
+    refuse("flexible and zero-length array members are not supported in device code, and " +
+           line.substr(1, line.find(" = type ") - 1) + " has one");
+  }
   const std::size_t end = line.starts_with('@') ? line.find(" c\"") : std::string::npos;  // A string's text.
   for (std::size_t at = line.find("[0 x "); at < end; at = line.find("[0 x ", at)) line[at + 1] = '1';
 }

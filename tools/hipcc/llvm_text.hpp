@@ -13,7 +13,7 @@ namespace capstan::hipcc {
 /// Told of no native integers, the optimiser makes up types such as i3, which SPIR-V lacks.
 [[nodiscard]] std::string for_optimiser(const std::string& module);
 
-/// Replaces what `llvm-spirv` 15 refuses or gets wrong.
+/// Replaces what `llvm-spirv` 15 refuses or gets wrong. Throws a `Failure` for a struct with an empty array.
 [[nodiscard]] std::string for_translator(const std::string& module);
 
 }  // namespace capstan::hipcc

@@ -104,7 +104,7 @@ class Parser {
     Goal goal = Goal::program;
     if (is_any(name, {"-c", "-S"})) goal = Goal::objects;
     if (name == "--genco") goal = Goal::code_object;
-    if (is_any(name, {"-E", "-M", "-MM"})) goal = Goal::host_only;
+    if (is_any(name, {"-E", "-M", "-MM", "-fsyntax-only"})) goal = Goal::host_only;
     if (is_any(name, {"-h", "--help"})) goal = Goal::help;
     if (name == "--version") goal = Goal::version;
     if (goal > options.goal) {

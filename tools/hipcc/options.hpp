@@ -10,7 +10,7 @@ enum class Goal {
   program,
   objects,      ///< -c or -S.
   code_object,  ///< --genco.
-  host_only,    ///< -E, -M or -MM, which device code has no part in.
+  host_only,    ///< -E, -M, -MM or -fsyntax-only, which device code has no part in.
   help,
   version,
 };
