@@ -12,4 +12,5 @@ s/\bhipHostMalloc\b/cudaMallocHost/g
 s/\bhipHostFree\b/cudaFreeHost/g
 s/\bhipErrorOutOfMemory\b/cudaErrorMemoryAllocation/g
 s/\bhipErrorInvalidHandle\b/cudaErrorInvalidResourceHandle/g
+s/\bmake_hip/make_cuda/g
 s/\bhip([A-Z])/cuda\1/g
