@@ -15,7 +15,7 @@ std::vector<std::string> fat_binary_seeds() {
                                  .alignment = 8,
                                  .symbols = {{"counter_", 0, 4, "abcd"}, {"table___", 8, 56}},
                                  .pointers = {{8, 0}},
-                                 .kernels = {"a_kernel"}};
+                                 .users = {{"a_kernel", true}}};
   const std::array<hip::BundleEntry, 2> clangs{
       {{"host-x86_64-unknown-linux", ""}, {"hip-spirv64----generic", "code"}}};
   return {hip::write_code_object({"module", variables}), hip::write_bundle(clangs)};
