@@ -6,10 +6,16 @@
 #include <cassert>
 #include <cstdio>
 
+#ifdef __NVCC__  // CUDA's printf has no z.
+#define SIZE "%lu"
+#else
+#define SIZE "%zu"
+#endif
+
 __global__ void print_values(int number, long long large, float real) {
   if (number > 0) {
-    printf("\n%d|%5u|%#x|%lld|%zu|%.2f|%le|%c|%-4s|100%%\n", -number, 7U, 255, large, sizeof(large), real,
-           0.5, 'x', "a%");
+    printf("\n%d|%5u|%#x|%lld|" SIZE "|%.2f|%le|%c|%-4s|100%%\n", -number, 7U, 255, large, sizeof(large),
+           real, 0.5, 'x', "a%");
   } else {
     printf("no arguments\n");
   }

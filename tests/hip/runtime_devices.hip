@@ -141,7 +141,11 @@ TEST(a_device_is_not_its_own_peer) {
   int can_access = 1;
   CHECK_OK(hipDeviceCanAccessPeer(&can_access, 0, 0));
   CHECK_EQ(can_access, 0);
+#ifdef __NVCC__  // HIP documents the other code.
+  CHECK_FAILS(hipDeviceEnablePeerAccess(0, 0), hipErrorPeerAccessUnsupported);
+#else
   CHECK_FAILS(hipDeviceEnablePeerAccess(0, 0), hipErrorInvalidDevice);
+#endif
 }
 
 TEST(peer_copies_need_no_access_and_keep_their_order) {
