@@ -44,6 +44,10 @@ endif()
 
 add_hip_tests(runtime)
 
+add_test(NAME hip_no_device COMMAND capstan_hip_runtime_test attributes_agree)
+set_tests_properties(hip_no_device PROPERTIES ENVIRONMENT CAPSTAN_DEVICE=no-such-device TIMEOUT 60
+  PASS_REGULAR_EXPRESSION "capstan: hipGetDeviceProperties: hipErrorNoDevice: [^\n]")
+
 add_test(NAME hip_header COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_with_amd.sh
   ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/src/frontends/hip/include $<TARGET_FILE:capstan_hip>)
 set_tests_properties(hip_header PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 60)

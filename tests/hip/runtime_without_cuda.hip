@@ -4,10 +4,12 @@
 
 #include "runtime_support.hpp"
 
+#include <cassert>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+#include <thread>
 
 namespace runtime {
 
@@ -163,17 +165,117 @@ TEST(hints_leave_managed_memory_as_it_is) {
            properties().concurrentManagedAccess != 0 ? hipSuccess : hipErrorNotSupported);
 }
 
-TEST(a_small_pageable_source_is_copied_without_a_wait_and_a_pageable_destination_with_one) {
+TEST(an_asynchronous_copy_is_done_with_pageable_memory_when_it_returns) {
   const Buffer<int> value{1};
   const Stream stream;
   int on_host = 1;
-  Gate gate{stream};
   CHECK_OK(hipMemcpyAsync(value.get(), &on_host, sizeof(int), hipMemcpyHostToDevice, stream));
   on_host = 0;
   append(value.get(), 2, stream);
-  gate.open();
   CHECK_OK(hipMemcpyAsync(&on_host, value.get(), sizeof(int), hipMemcpyDeviceToHost, stream));
   CHECK_EQ(on_host, 12);
+}
+
+/// No gate can open once a call has begun to wait. The delay only gives a call that does not the time to show
+/// it.
+void set_late(void* value) {
+  std::this_thread::sleep_for(std::chrono::milliseconds{20});
+  *static_cast<int*>(value) = 9;
+}
+
+TEST(a_pageable_source_is_read_after_the_callbacks_ahead_of_the_copy) {
+  const Buffer<int> values{2};
+  const Stream stream;
+  const Stream other;
+  const Event filled;
+  Ints on_host(2);
+  CHECK_OK(hipLaunchHostFunc(stream, set_late, on_host.data()));
+  CHECK_OK(hipMemcpyAsync(values.get(), on_host.data(), sizeof(int), hipMemcpyHostToDevice, stream));
+  CHECK_OK(hipStreamAddCallback(
+      other, [](hipStream_t, hipError_t, void* value) { set_late(value); }, &on_host[1], 0));
+  CHECK_OK(hipEventRecord(filled, other));
+  CHECK_OK(hipStreamWaitEvent(stream, filled, 0));
+  CHECK_OK(hipMemcpyAsync(values.get() + 1, &on_host[1], sizeof(int), hipMemcpyHostToDevice, stream));
+  CHECK_EQ(values.read(), Ints{9, 9});
+}
+
+TEST(a_copy_with_a_stream_waits_even_within_the_device) {
+  const Buffer<int> values{2};
+  const Stream stream;
+  int on_host = 0;
+  CHECK_OK(hipLaunchHostFunc(stream, set_late, &on_host));
+  CHECK_OK(hipMemcpyWithStream(values.get(), values.get() + 1, sizeof(int), hipMemcpyDeviceToDevice, stream));
+  CHECK_EQ(on_host, 9);
+}
+
+__global__ void count_up(int* counter) {
+  for (int step = 0; step < 1000; ++step) atomicAdd(counter, 1);
+}
+
+TEST(streams_lose_none_of_each_others_atomic_updates_to_pinned_memory) {
+  const Pinned counter{1};
+  const std::vector<Stream> streams(2);
+  Gate gate{nullptr};
+  for (int round = 0; round < 10; ++round) {
+    for (const Stream& stream : streams) count_up<<<1, 1, 0, stream>>>(counter);
+  }
+  gate.open();
+  CHECK_OK(hipGetLastError());
+  CHECK_OK(hipDeviceSynchronize());
+  CHECK_EQ(counter[0], 20'000);
+}
+
+struct Store {
+  long value;
+  int* target;
+};
+
+__global__ void store(Store what) { *what.target = static_cast<int>(what.value); }
+
+TEST(a_pinned_pointer_in_a_struct_is_followed_or_refused) {
+  const Pinned pinned{2};
+  const Buffer<int> on_device{1};
+  store<<<1, 1>>>({7, pinned + 1});
+  const hipError_t error = hipGetLastError();
+  CHECK_OK(hipDeviceSynchronize());
+  CHECK_EQ(error, pinned[1] == 7 ? hipSuccess : hipErrorNotSupported);
+  store<<<1, 1>>>({8, on_device.get()});
+  CHECK_EQ(on_device.read(), Ints{8});
+}
+
+__global__ void insist(int condition) { assert(condition != 0); }
+
+TEST(a_reset_clears_a_failed_assertion) {
+  insist<<<1, 1>>>(0);
+  CHECK_FAILS(hipDeviceSynchronize(), hipErrorAssert);
+  CHECK_OK(hipDeviceReset());
+  insist<<<1, 1>>>(1);
+  CHECK_OK(hipDeviceSynchronize());
+}
+
+TEST(a_free_that_reports_an_earlier_failure_still_frees) {
+  const Buffer<int> on_device{1};
+  const Pinned pinned{1};
+  insist<<<1, 1>>>(0);
+  CHECK_FAILS(hipFree(on_device.get()), hipErrorAssert);
+  CHECK_FAILS(hipFree(on_device.get()), hipErrorInvalidValue);
+  insist<<<1, 1>>>(0);
+  CHECK_FAILS(hipHostFree(pinned), hipErrorAssert);
+  CHECK_FAILS(hipHostFree(pinned), hipErrorInvalidValue);
+  CHECK_OK(hipDeviceReset());
+}
+
+TEST(a_free_or_a_reset_leaves_another_device_its_failure) {
+  if (device_count() < 2) SKIP("it needs two devices");
+  const Pinned pinned{1};
+  const OnDevice failing{1};
+  insist<<<1, 1>>>(0);
+  CHECK_OK(hipSetDevice(0));
+  CHECK_OK(hipHostFree(pinned));
+  CHECK_OK(hipDeviceReset());
+  CHECK_OK(hipSetDevice(1));
+  CHECK_FAILS(hipDeviceSynchronize(), hipErrorAssert);
+  CHECK_OK(hipDeviceReset());
 }
 
 TEST(asking_about_the_null_stream_covers_blocking_streams_and_ties_none_together) {
@@ -213,9 +315,12 @@ TEST(a_reset_ends_the_handles_of_its_device) {
 struct LeftToExit {
   ~LeftToExit() {
     if (stream == nullptr) return;
-    if (hipFree(on_device) == hipSuccess && hipHostFree(pinned) == hipSuccess &&
-        hipFreeAsync(from_pool, stream) == hipSuccess && hipEventDestroy(event) == hipSuccess &&
-        hipStreamDestroy(stream) == hipSuccess) {
+    // The kernel is still known, though the drivers may have gone.
+    append_digit<<<1, 1, 0, stream>>>(on_device, 0);
+    const hipError_t launched = hipPeekAtLastError();
+    if ((launched == hipSuccess || launched == hipErrorDeinitialized) && hipFree(on_device) == hipSuccess &&
+        hipHostFree(pinned) == hipSuccess && hipFreeAsync(from_pool, stream) == hipSuccess &&
+        hipEventDestroy(event) == hipSuccess && hipStreamDestroy(stream) == hipSuccess) {
       return;
     }
     std::fprintf(stderr, "a static destructor got %s\n", hipGetErrorName(hipGetLastError()));

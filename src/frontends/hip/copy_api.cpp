@@ -1,5 +1,6 @@
 #include "entry.hpp"
 #include "memory.hpp"
+#include "pending_callback.hpp"
 #include "region.hpp"
 #include "stream.hpp"
 
@@ -19,6 +20,11 @@ std::optional<Memory> locate(const Region& side, bool is_declared_device) {
       is_declared_device ? memory_of(side.first()) : find_memory(side.first());
   if (memory) memory->check_range(side.first(), side.span());
   return memory;
+}
+
+/// Whether something ahead in a stream could still write to pageable memory, and so outdate a snapshot.
+bool may_write_pageable_memory(const Device& device) {
+  return PendingCallback::exists() || device.handle().capabilities().system_memory;
 }
 
 /// A fill keeps its pattern until it has run, so one whose pattern is the whole source is a snapshot.
@@ -44,7 +50,8 @@ void copy(const Region& to, const Region& from, hipMemcpyKind kind, hipStream_t 
   const std::optional<Memory> source =
       locate(from, kind == hipMemcpyDeviceToHost || kind == hipMemcpyDeviceToDevice);
   const bool takes_snapshot = call == Call::asynchronous && !source && from.size() <= largest_snapshot &&
-                              target && !target->is_ordinary && target->device == &stream.device();
+                              target && !target->is_ordinary && target->device == &stream.device() &&
+                              !may_write_pageable_memory(stream.device());
   const bool is_in_place = to.first() == from.first() && to.pitch().row == from.pitch().row &&
                            to.pitch().slice == from.pitch().slice;
   stream.submit([&](const Queue& queue) {
@@ -92,7 +99,10 @@ hipError_t hipMemcpyAsync(void* destination, const void* source, size_t bytes, h
 
 hipError_t hipMemcpyWithStream(void* destination, const void* source, size_t bytes, hipMemcpyKind kind,
                                hipStream_t stream) {
-  return copy_1d(__func__, destination, source, bytes, kind, stream, Call::synchronous);
+  return entry(__func__, [&] {
+    copy({destination, bytes}, {source, bytes}, kind, stream, Call::synchronous);
+    stream_of(stream).finish_commands();  // Unlike `hipMemcpy`, it waits for a copy within the device too.
+  });
 }
 
 hipError_t hipMemcpyHtoD(hipDeviceptr_t destination, const void* source, size_t bytes) {

@@ -30,7 +30,8 @@ LaunchLimits limits_of(const DeviceProperties& properties) {
 
 struct DeviceList {
   std::vector<Device*> devices;
-  std::string why_empty = "no selected device takes SPIR-V; `capstan info` lists the devices";
+  std::string why_empty =
+      "HIP's kernels are SPIR-V, which no selected device takes; `capstan info` lists the devices";
 };
 
 DeviceList find_devices() {
@@ -67,8 +68,29 @@ Stream& Device::null_stream() {
   return *null_stream_.load();
 }
 
-void Device::synchronize_for_release() const {
-  unless_exiting([this] { synchronize(); });
+void Device::synchronize() {
+  handle_.finish();
+  report_failure();
+}
+
+void Device::synchronize_for_release() {
+  try {
+    unless_exiting([this] { handle_.finish(); });
+  } catch (const Error& error) {
+    // After these the work may still be running.
+    if (error.code() == Errc::deadlock || error.code() == Errc::out_of_memory) throw;
+    const std::lock_guard lock{mutex_};
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+std::exception_ptr Device::take_failure() {
+  const std::lock_guard lock{mutex_};
+  return std::exchange(failure_, nullptr);
+}
+
+void Device::report_failure() {
+  if (const std::exception_ptr failure = take_failure()) std::rethrow_exception(failure);
 }
 
 std::span<Device* const> devices() {

@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -37,10 +38,17 @@ class Device {
 
   [[nodiscard]] Stream& null_stream();
 
-  void synchronize() const { handle_.finish(); }
+  /// Waits for all of its work, and throws the first failure that has not been reported.
+  void synchronize();
 
-  /// `synchronize`, which succeeds in static destructors too.
-  void synchronize_for_release() const;
+  /// Waits for all of its work, and keeps a failure for later. It succeeds in static destructors too.
+  void synchronize_for_release();
+
+  /// The failure that was kept, if any, which then counts as reported.
+  std::exception_ptr take_failure();
+
+  /// Throws that.
+  void report_failure();
 
   std::atomic<unsigned> flags{0};               ///< From `hipSetDeviceFlags`.
   std::atomic<std::size_t> mirrored_ranges{0};  ///< How much of HIP's host memory its kernels cannot reach.
@@ -50,6 +58,7 @@ class Device {
   int ordinal_;
   LaunchLimits limits_;
   std::mutex mutex_;
+  std::exception_ptr failure_;  ///< Needs the mutex.
   std::atomic<Stream*> null_stream_{nullptr};
 };
 

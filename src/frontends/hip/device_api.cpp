@@ -4,6 +4,7 @@
 #include "memory.hpp"
 #include "peers.hpp"
 #include "pool.hpp"
+#include "registry.hpp"
 #include "stream.hpp"
 #include "thread_state.hpp"
 
@@ -14,14 +15,9 @@ namespace {
 
 void reset(Device& device) {
   // Any device may be using its host memory.
-  for (const Device* const other : devices()) {
-    try {
-      other->synchronize_for_release();
-    } catch (const Error& error) {
-      // A reset is how a program gets past the failures of its device.
-      if (other != &device || error.code() == Errc::deadlock) throw;
-    }
-  }
+  for (Device* const other : devices()) other->synchronize_for_release();
+  // A reset is how a program gets past the failures of its device.
+  static_cast<void>(device.take_failure());
   Streams::get().remove_if([&](const Stream& stream) { return &stream.device() == &device; });
   Events::get().remove_if([&](const DeviceEvent& event) { return &event.device == &device; });
   release_all(device);
@@ -30,6 +26,7 @@ void reset(Device& device) {
   disable_peers_of(device);
   choose_pool(device, nullptr);
   device.flags = 0;
+  unless_exiting([&] { registry::clear_assertions(device); });
 }
 
 }  // namespace

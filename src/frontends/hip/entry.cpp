@@ -77,7 +77,7 @@ hipError_t code_for(const Error& error) noexcept {
 /// A code cannot say which feature is missing or what the compiler said, and few programs check a launch.
 bool is_always_logged(hipError_t code) noexcept {
   return code == hipErrorNotSupported || code == hipErrorInvalidImage || code == hipErrorNoBinaryForGpu ||
-         code == hipErrorSharedObjectSymbolNotFound;
+         code == hipErrorSharedObjectSymbolNotFound || code == hipErrorNoDevice;
 }
 
 bool is_log_on() noexcept {

@@ -11,7 +11,7 @@
 namespace capstan::hip {
 namespace {
 
-/// Fails the queue if the flag is set. Nothing clears it, or one stream could hide the failure of another.
+/// Fails the queue if the flag is set. Only a reset clears it, or one stream could hide another's failure.
 [[gnu::noinline]] void check_assertions(const Queue& queue, const std::byte* flag) {
   const auto seen = std::make_shared<std::byte>();
   queue.copy(seen.get(), flag, 1);
@@ -26,7 +26,8 @@ namespace {
 
 }  // namespace
 
-Function::Function(Kernel kernel, Storage storage) : kernel_{std::move(kernel)}, storage_{storage} {
+Function::Function(Kernel kernel, Storage storage)
+    : kernel_{std::move(kernel)}, storage_{storage}, follows_pointers_{kernel_.reach() == Reach::any} {
   std::vector<Parameter> declared = kernel_.parameters().value();
   const auto take_last = [&](ParameterKind kind) {
     const bool is_there = !declared.empty() && declared.back().kind == kind;

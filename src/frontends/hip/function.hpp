@@ -38,6 +38,9 @@ class Function {
   [[nodiscard]] std::span<const Slot> slots() const noexcept { return slots_; }
   [[nodiscard]] std::size_t packed_size() const noexcept { return packed_size_; }
 
+  /// Whether it may use a pointer that is no argument of its own.
+  [[nodiscard]] bool follows_pointers() const noexcept { return follows_pointers_; }
+
   /// Launches with a pointer to the value of each parameter, as `hipLaunchKernel` has them.
   void launch(const Queue& queue, const LaunchConfig& config, void* const* values,
               std::size_t shared_bytes) const;
@@ -55,6 +58,7 @@ class Function {
   std::vector<Slot> slots_;
   std::size_t packed_size_ = 0;
   Storage storage_;
+  bool follows_pointers_;
   bool has_dynamic_shared_ = false;
 };
 

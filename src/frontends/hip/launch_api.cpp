@@ -1,6 +1,7 @@
-// The launch path, which takes no lock and allocates nothing of its own.
+// The launch path, which takes no lock and allocates nothing of its own unless memory may need a mirror.
 #include "entry.hpp"
 #include "function.hpp"
+#include "memory.hpp"
 #include "stream.hpp"
 #include "thread_state.hpp"
 
@@ -25,9 +26,11 @@ struct Arguments {
            : function.launch(queue, config, values, shared_bytes);
   }
 
-  /// Needs a launch to have checked them.
+  /// Null if it is missing, which a launch refuses.
   [[nodiscard]] const void* value(const Function& function, std::size_t index) const {
-    return packed ? packed->data() + function.slots()[index].offset : values[index];
+    if (!packed) return values != nullptr ? values[index] : nullptr;
+    return packed->size() >= function.packed_size() ? packed->data() + function.slots()[index].offset
+                                                    : nullptr;
   }
 };
 
@@ -73,6 +76,28 @@ void check_shape(const CallConfiguration& call, const LaunchLimits& limits, cons
           hipErrorInvalidValue, "the static and dynamic shared memory exceed sharedMemPerBlock");
 }
 
+/// Nothing tells a struct's pointers from its numbers, so a word that looks like one is refused, not
+/// rewritten.
+[[gnu::noinline]] void refuse_hidden_host_pointers(const Device& device, const Function& function,
+                                                   const Arguments& arguments) {
+  for (std::size_t i = 0; i < function.slots().size(); ++i) {
+    const Function::Slot& slot = function.slots()[i];
+    const auto* const value = static_cast<const std::byte*>(arguments.value(function, i));
+    if (slot.is_pointer || value == nullptr) continue;
+    for (std::size_t offset = 0; offset + sizeof(void*) <= slot.size; offset += sizeof(void*)) {
+      const void* word = nullptr;
+      std::memcpy(static_cast<void*>(&word), value + offset, sizeof(word));
+      if (const std::optional<Memory> memory = find_memory(word); memory && memory->needs_mirror_on(device)) {
+        fail(hipErrorNotSupported, "argument " + std::to_string(i) + " of kernel " +
+                                       function.kernel().name() +
+                                       " has a pointer to pinned or registered memory inside a struct or "
+                                       "lambda, which this device cannot "
+                                       "follow; pass it as an argument of its own, or use managed memory");
+      }
+    }
+  }
+}
+
 /// For a launch with a pointer that Capstan does not know.
 [[gnu::noinline]] void launch_mirrored(Stream& stream, const Queue& queue, const Function& function,
                                        LaunchConfig config, const Arguments& arguments,
@@ -106,6 +131,8 @@ void launch(Handle kernel, const CallConfiguration& call, const Arguments& argum
   // A kernel may be given any pointer. Where one could need a mirror, Capstan's refusal finds it, so that
   // other launches pay for no search.
   config.foreign_pointers = device.mirrored_ranges.load(std::memory_order_relaxed) == 0;
+  if (!config.foreign_pointers && function.follows_pointers())
+    refuse_hidden_host_pointers(device, function, arguments);
   stream.submit([&](const Queue& queue) {
     try {
       arguments.launch(function, queue, config, call.shared_bytes);

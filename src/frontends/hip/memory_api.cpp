@@ -41,10 +41,11 @@ void release_host_memory(const void* pointer, Memory::Kind kind, hipError_t code
   const std::optional<Memory> found = find_memory(pointer);
   require(found && found->kind == kind && found->base == pointer, code,
           "the pointer is not the start of such memory");
-  for (const Device* const device : devices()) device->synchronize_for_release();
+  for (Device* const device : devices()) device->synchronize_for_release();
   const std::optional<Memory> memory = forget_memory(pointer);
   require(memory.has_value(), code, "the memory is not HIP's");
   release(*memory);
+  current_device().report_failure();
 }
 
 void free_pinned(const void* pointer) {
@@ -120,6 +121,7 @@ hipError_t hipFree(void* pointer) {
             "the pointer is not the start of device or managed memory");
     found.device->synchronize_for_release();
     take_from_its_pool(pointer).free(pointer);
+    current_device().report_failure();
   });
 }
 

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <optional>
 
 namespace capstan::hip {
@@ -17,6 +19,18 @@ struct Mirrored {
   Memory memory;
   std::byte* copy = nullptr;  ///< On the device.
 };
+
+/// Launches on one allocation take turns, or each would overwrite the other's atomic updates.
+struct Turns {
+  std::mutex
+      mutex;  ///< Also keeps one launch's commands together, so that the next can have the same scratch.
+  std::map<const void*, Event> written_back;  ///< By the allocation's base.
+};
+
+Turns& turns() {
+  static auto* const all = new Turns;
+  return *all;
+}
 
 /// Another stream may be copying the allocation at this moment, for the sake of other bytes.
 [[gnu::no_sanitize_thread]] void write_changes(std::byte* target, const std::byte* before,
@@ -42,7 +56,7 @@ std::optional<Memory> memory_around(const void* pointer) {
 
 void Mirror::launch(const Device& device, const Queue& queue, std::span<void*> pointers,
                     const std::function<void()>& launch) {
-  const std::lock_guard lock{mutex_};
+  const std::lock_guard lock{turns().mutex};
   std::vector<Mirrored> all;
   std::vector<Temporary<std::byte>> copies;
   std::size_t total = 0;
@@ -59,6 +73,13 @@ void Mirror::launch(const Device& device, const Queue& queue, std::span<void*> p
     pointer = found->copy + memory->offset_of(pointer);
   }
   if (all.empty()) return launch();
+
+  std::map<const void*, Event>& written_back = turns().written_back;
+  std::erase_if(written_back, [](const auto& last) { return last.second.has_ended(); });
+  for (const Mirrored& one : all) {
+    if (const auto last = written_back.find(one.memory.base); last != written_back.end())
+      queue.wait(last->second);
+  }
 
   // The first half is what the kernel was given, and the second what it left.
   const std::shared_ptr<std::vector<std::byte>> states = scratch(2 * total);
@@ -84,6 +105,8 @@ void Mirror::launch(const Device& device, const Queue& queue, std::span<void*> p
       before += one.memory.size;
     }
   });
+  const Event end = queue.record();
+  for (const Mirrored& one : all) written_back.insert_or_assign(one.memory.base, end);
 }
 
 std::shared_ptr<std::vector<std::byte>> Mirror::scratch(std::size_t bytes) {

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
@@ -16,7 +15,8 @@ namespace capstan::hip {
 /// Lets a stream's kernels take pinned and registered memory that their device cannot reach.
 ///
 /// The kernel works on a copy of the whole allocation, and a callback then writes back only the bytes that
-/// have changed. So the host and other streams may use the rest meanwhile, and the caller waits for nothing.
+/// have changed. So the host and copies may use the rest meanwhile, and the caller waits for nothing.
+/// Launches that mirror the same allocation run in the order of their submission, whatever their streams.
 class Mirror {
  public:
   /// Calls `launch` once each of the pointer arguments that needs a copy points into one.
@@ -26,7 +26,6 @@ class Mirror {
  private:
   std::shared_ptr<std::vector<std::byte>> scratch(std::size_t bytes);
 
-  std::mutex mutex_;  ///< Keeps one launch's commands together, so that the next can have the same scratch.
   std::weak_ptr<std::vector<std::byte>> scratch_;
 };
 

@@ -75,6 +75,16 @@ std::span<std::byte> Module::variable(std::string_view name, const Device& devic
   return symbol(name, device);
 }
 
+void Module::clear_assertion(const Device& device) {
+  const std::scoped_lock lock{mutex_};
+  if (instances_[device.ordinal()].variables.data() == nullptr) return;
+  const std::span<std::byte> flag = symbol(Variables::assertion_symbol, device);
+  if (flag.empty()) return;
+  const Queue queue{device.handle()};
+  queue.fill(flag.data(), std::byte{}, flag.size());
+  queue.finish();
+}
+
 CodeObject Module::read(std::string_view image) {
   try {
     return read_code_object(image);

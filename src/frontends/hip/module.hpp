@@ -36,6 +36,9 @@ class Module {
   /// Empty if there is no such variable.
   std::span<std::byte> variable(std::string_view name, const Device& device);
 
+  /// Forgets that an `assert` has failed on the device.
+  void clear_assertion(const Device& device);
+
  private:
   struct Instance {
     std::optional<Program> program;

@@ -1,7 +1,10 @@
 // What the constructors and destructors that clang adds to a program call. None of it touches a driver.
 #include "registry.hpp"
 
+#include <link.h>
+
 #include <cstdint>
+#include <span>
 
 namespace capstan::hip {
 namespace {
@@ -12,6 +15,18 @@ struct FatBinaryWrapper {
   const void* fat_binary;
 };
 
+bool is_in_executable(const void* pointer) {
+  // The executable is the first object, and any result but 0 ends the walk.
+  const auto search_first = [](dl_phdr_info* object, std::size_t /*size*/, void* sought) {
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(sought) - object->dlpi_addr;
+    for (const auto& segment : std::span{object->dlpi_phdr, object->dlpi_phnum}) {
+      if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz) return 1;
+    }
+    return -1;
+  };
+  return dl_iterate_phdr(search_first, const_cast<void*>(pointer)) == 1;
+}
+
 }  // namespace
 
 CAPSTAN_HIP_BEGIN_API
@@ -19,7 +34,7 @@ CAPSTAN_HIP_BEGIN_API
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the compiler chose these names.
 hipModule_t __hipRegisterFatBinary(const void* wrapper) {
   const void* fat_binary = static_cast<const FatBinaryWrapper*>(wrapper)->fat_binary;
-  return registry::add_module({std::make_shared<Module>(fat_binary), nullptr});
+  return registry::add_module({std::make_shared<Module>(fat_binary), nullptr, is_in_executable(wrapper)});
 }
 
 void __hipUnregisterFatBinary(hipModule_t module) { registry::remove_module(module); }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <mutex>
 #include <unordered_map>
+#include <vector>
 
 namespace capstan::hip::registry {
 namespace {
@@ -112,12 +113,23 @@ void remove_module(hipModule_t handle) {
   Tables& all = tables();
   decltype(all.modules)::node_type removed;  // It calls the driver as it goes, so it outlasts the lock.
   const std::scoped_lock lock{all.mutex};
+  if (const auto found = all.modules.find(handle); found != all.modules.end() && found->second.is_permanent)
+    return;
   removed = all.modules.extract(handle);
   for (Members* members : {&all.stubs, &all.shadows, &all.functions}) {
     std::erase_if(*members, [&](const auto& member) { return member.second.module == handle; });
   }
   std::erase_if(all.function_handles, [&](const auto& known) { return known.first.first == handle; });
   generation.fetch_add(1, std::memory_order_release);
+}
+
+void clear_assertions(const Device& device) {
+  std::vector<std::shared_ptr<Module>> modules;
+  {
+    const std::scoped_lock lock{tables().mutex};
+    for (const auto& [handle, loaded] : tables().modules) modules.push_back(loaded.module);
+  }
+  for (const std::shared_ptr<Module>& each : modules) each->clear_assertion(device);
 }
 
 void add_stub(hipModule_t module, const void* stub, std::string name) {

@@ -15,14 +15,18 @@ namespace capstan::hip::registry {
 
 struct Loaded {
   std::shared_ptr<Module> module;
-  const Device* device;  ///< The one that was current at `hipModuleLoad`. Null for a program's own code.
+  const Device* device;       ///< The one that was current at `hipModuleLoad`. Null for a program's own code.
+  bool is_permanent = false;  ///< It is never unmapped, and static destructors may still launch its kernels.
 };
 
 hipModule_t add_module(Loaded loaded);
 [[nodiscard]] Loaded find_module(hipModule_t handle);
 
-/// Forgets the module, with its kernels and variables.
+/// Forgets the module, with its kernels and variables, unless it is permanent.
 void remove_module(hipModule_t handle);
+
+/// Forgets every failed `assert` on a device that is idle.
+void clear_assertions(const Device& device);
 
 void add_stub(hipModule_t module, const void* stub, std::string name);
 void add_shadow(hipModule_t module, const void* shadow, std::string name);

@@ -1,4 +1,5 @@
 #include "entry.hpp"
+#include "pending_callback.hpp"
 #include "stream.hpp"
 
 #include <memory>
@@ -85,8 +86,9 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
 hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
   return entry(__func__, [&] {
     require(function != nullptr, hipErrorInvalidValue, "the function is null");
-    stream_of(stream).submit(
-        [&](const Queue& queue) { queue.callback([function, data] { function(data); }); });
+    stream_of(stream).submit([&](const Queue& queue) {
+      queue.callback([function, data, pending = PendingCallback{}] { function(data); });
+    });
   });
 }
 
@@ -95,10 +97,10 @@ hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback
   return entry(__func__, [&] {
     require(callback != nullptr, hipErrorInvalidValue, "the callback is null");
     require(flags == 0, hipErrorInvalidValue, "the flags must be 0");
-    // `Queue::callback` is skipped behind work that has failed, and this one must be told of that.
+    // `Queue::callback` is skipped behind work that the driver failed, and this one must be told of that.
     stream_of(stream).submit([&](const Queue& queue) {
       const UserEvent called;
-      queue.record().on_complete([=](const std::optional<Error>& failure) {
+      queue.record().on_complete([=, pending = PendingCallback{}](const std::optional<Error>& failure) {
         callback(stream, failure ? hipErrorLaunchFailure : hipSuccess, data);
         called.signal();
       });
