@@ -39,7 +39,7 @@ Json features_of(const Device& device) {
          device.backend() == Backend::opencl && can.memory_model == MemoryModel::usm &&
              device.properties().type != DeviceType::cpu,
          "a driver call for each row");
-  always("large_fills", has_quirk("slow_fills") || has_quirk("leaky_fills"), "a kernel of Capstan's");
+  always("large_fills", has_quirk("slow_fills"), "a kernel of Capstan's");
   always("pageable_copies", has_quirk("slow_pageable_copies"), "large ones go through pinned memory");
   always("pools", true, "Capstan divides the driver's allocations");
   optional("opencl_c", can.opencl_c);

@@ -8,7 +8,6 @@ namespace capstan::backend {
 /// The driver faults that a device has. A backend sets them, and `CAPSTAN_QUIRKS` overrides them.
 struct Quirks {
   bool host_held_callbacks = false;
-  bool leaky_fills = false;
   bool shared_in_host_memory = false;
   bool slow_fills = false;
   bool slow_pageable_copies = false;
@@ -29,10 +28,6 @@ inline constexpr std::array quirk_table{
     QuirkEntry{
         &Quirks::host_held_callbacks, "host_held_callbacks",
         "the driver cannot safely wait for the host, so commands behind a callback are held on the host"},
-    // NVIDIA 580 keeps 720 bytes of the host's heap for each clEnqueueSVMMemFill. Test:
-    // conformance.leaky_fills.
-    QuirkEntry{&Quirks::leaky_fills, "leaky_fills",
-               "each of the driver's fills leaks, so a kernel does them all"},
     // Intel's GPU drivers, unless they report concurrent access, move a whole driver allocation when the host
     // touches any of it. Test: conformance.old.
     QuirkEntry{&Quirks::shared_in_host_memory, "shared_in_host_memory",

@@ -1,6 +1,5 @@
 #include "core/fill_kernels.hpp"
 
-#include "core/address.hpp"
 #include "core/device.hpp"
 #include "core/log.hpp"
 #include "core/program.hpp"
@@ -15,9 +14,6 @@ namespace {
 constexpr std::size_t narrow_pattern = 16;
 
 constexpr std::string_view fill_source = R"(
-kernel void capstan_fill_bytewise(global uchar* out, ulong16 pattern) {
-  out[get_global_id(0)] = ((const uchar*)&pattern)[get_global_id(0) % sizeof(pattern)];
-}
 kernel void capstan_fill_narrow(global uint4* out, uint4 pattern) { out[get_global_id(0)] = pattern; }
 kernel void capstan_fill_wide(global ulong16* out, ulong16 pattern) { out[get_global_id(0)] = pattern; }
 )";
@@ -31,7 +27,6 @@ FillKernels::FillKernels(Device& device) {
         backend::CodeFormat::opencl_c,
         std::as_bytes(std::span{fill_source}),
         {}}.driver();
-    bytewise_ = program_->create_kernel("capstan_fill_bytewise");
     narrow_ = program_->create_kernel("capstan_fill_narrow");
     wide_ = program_->create_kernel("capstan_fill_wide");
   } catch (const Error& error) {
@@ -45,13 +40,12 @@ void FillKernels::fill(backend::Queue& queue, void* destination, std::span<const
   for (std::size_t index = 0; index < repeated.size(); ++index)
     repeated[index] = pattern[index % pattern.size()];
   const std::size_t width = pattern.size() <= narrow_pattern ? narrow_pattern : widest_pattern;
-  const bool is_aligned = (address_of(destination) | bytes) % width == 0;
-  backend::Kernel& kernel = !is_aligned ? *bytewise_ : width == narrow_pattern ? *narrow_ : *wide_;
+  backend::Kernel& kernel = width == narrow_pattern ? *narrow_ : *wide_;
 
   const Lock lock{mutex_};
   kernel.set_argument(0, Argument::pointer(destination));
-  kernel.set_argument(1, Argument::value(repeated.data(), is_aligned ? width : widest_pattern));
-  kernel.set_geometry({is_aligned ? bytes / width : bytes, {}, {}});
+  kernel.set_argument(1, Argument::value(repeated.data(), width));
+  kernel.set_geometry({bytes / width, {}, {}});
   queue.launch(kernel, sync);
 }
 

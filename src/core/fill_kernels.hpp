@@ -10,13 +10,13 @@ namespace capstan::core {
 
 class Device;
 
-/// Capstan's own fill, for a device with the quirk `slow_fills` or `leaky_fills`. Thread-safe.
+/// Capstan's own fill, for a device with the quirk `slow_fills`. Thread-safe.
 class FillKernels {
  public:
-  /// For a range that is a multiple of this, any driver finds a good work-group size.
+  /// What the size of a range is a multiple of, so that any driver finds a good work-group size for it.
   static constexpr std::size_t granule = std::size_t{64} << 10U;
 
-  /// A pattern's size divides this. A range that is aligned to it is filled at the full rate.
+  /// Its address is a multiple of this, and so is a pattern's size a divisor.
   static constexpr std::size_t widest_pattern = 128;
 
   /// Builds them, or finds them in the cache.
@@ -31,7 +31,6 @@ class FillKernels {
  private:
   std::shared_ptr<backend::Program> program_;
   Mutex mutex_;  ///< From setting a kernel's arguments through the enqueue.
-  std::unique_ptr<backend::Kernel> bytewise_;
   std::unique_ptr<backend::Kernel> narrow_;
   std::unique_ptr<backend::Kernel> wide_;
 };

@@ -12,9 +12,6 @@ namespace {
 /// The part of a fill that is copied from the host when the driver cannot do it.
 constexpr std::size_t fill_seed_bytes = std::size_t{64} << 10U;
 
-/// Below this, the width of a pattern does not show in the time.
-constexpr std::size_t worth_widening = std::size_t{16} << 10U;
-
 /// The sizes from which a better way pays for the further calls that it may take, and on a GPU for building a
 /// kernel.
 constexpr std::size_t large_on_a_cpu = std::size_t{256} << 10U;
@@ -50,42 +47,33 @@ Filler::Filler(Device& device, void* destination, std::span<const std::byte> pat
 void Filler::choose_middle(Device& device) {
   const backend::DeviceInfo& info = device.info();
   const bool is_cpu = info.properties.type == DeviceType::cpu;
+  if (is_cpu && period_ == 1) return;  // Nothing beats memset.
   const bool is_large = bytes_ >= (is_cpu ? large_on_a_cpu : large_elsewhere);
-  const bool is_memset = is_cpu && period_ == 1;  // Nothing beats that.
-  const bool wants_kernels = info.quirks.leaky_fills || (info.quirks.slow_fills && is_large && !is_memset);
-  if (wants_kernels && period_ <= FillKernels::widest_pattern && device.fill_kernels().are_usable())
-    return choose_kernels(device.fill_kernels(), info.quirks.leaky_fills);
-  if (is_memset || bytes_ < worth_widening) return;
+  if (is_large && info.quirks.slow_fills && period_ <= FillKernels::widest_pattern &&
+      device.fill_kernels().are_usable())
+    kernels_ = &device.fill_kernels();
 
-  // Unless the range is large, the pattern is widened only as far as the fill stays one call.
-  std::size_t width = std::max(info.best_fill_pattern, period_);
+  // A small range is widened only as far as it stays one call.
+  std::size_t width =
+      kernels_ != nullptr ? FillKernels::widest_pattern : std::max(info.best_fill_pattern, period_);
   while (!is_large && ((address_of(destination_) | bytes_) & (width - 1)) != 0) width /= 2;
   head_ = align_up(address_of(destination_), width) - address_of(destination_);
-  middle_ = (bytes_ - head_) / width * width;
+  const std::size_t unit = kernels_ != nullptr ? FillKernels::granule : width;
+  middle_ = (bytes_ - head_) / unit * unit;
+  if (kernels_ != nullptr) return;
   pattern_.resize(width);
   for (std::size_t index = period_; index < width; ++index) pattern_[index] = pattern_[index - period_];
 }
 
-void Filler::choose_kernels(FillKernels& kernels, bool for_ends_too) {
-  kernels_ = &kernels;
-  are_ends_kernels_ = for_ends_too;
-  if (bytes_ < FillKernels::granule + FillKernels::widest_pattern) return;
-  head_ = align_up(address_of(destination_), FillKernels::widest_pattern) - address_of(destination_);
-  middle_ = (bytes_ - head_) / FillKernels::granule * FillKernels::granule;
-}
-
 void Filler::issue(backend::Queue& driver, const backend::Sync& sync) const {
   if (seed_ != nullptr) return issue_copies(driver, sync);
-  const auto fill = [&](bool by_kernel, std::size_t offset, std::size_t bytes, std::size_t width) {
-    if (bytes == 0) return;
-    const std::span pattern = std::span{pattern_}.first(width);
-    const backend::Sync share = sync.part(offset == 0, offset + bytes == bytes_);
-    by_kernel ? kernels_->fill(driver, destination_ + offset, pattern, bytes, share)
-              : driver.fill(destination_ + offset, pattern, bytes, share);
-  };
-  fill(are_ends_kernels_, 0, head_, period_);
-  fill(kernels_ != nullptr, head_, middle_, pattern_.size());
-  fill(are_ends_kernels_, head_ + middle_, bytes_ - head_ - middle_, period_);
+  const std::span period = std::span{pattern_}.first(period_);
+  const std::size_t tail = bytes_ - head_ - middle_;
+  if (head_ != 0) driver.fill(destination_, period, head_, sync.part(true, false));
+  const backend::Sync share = sync.part(head_ == 0, tail == 0);
+  kernels_ != nullptr ? kernels_->fill(driver, destination_ + head_, pattern_, middle_, share)
+                      : driver.fill(destination_ + head_, pattern_, middle_, share);
+  if (tail != 0) driver.fill(destination_ + head_ + middle_, period, tail, sync.part(false, true));
 }
 
 void Filler::issue_copies(backend::Queue& driver, const backend::Sync& sync) const {

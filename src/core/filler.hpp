@@ -32,7 +32,6 @@ class Filler {
 
  private:
   void choose_middle(Device& device);
-  void choose_kernels(FillKernels& kernels, bool for_ends_too);
   void issue_copies(backend::Queue& driver, const backend::Sync& sync) const;
 
   std::byte* destination_;
@@ -42,7 +41,6 @@ class Filler {
   std::size_t period_ = 0;          ///< The size of the pattern for the ends, which `pattern_` starts with.
   std::vector<std::byte> pattern_;  ///< For the middle.
   FillKernels* kernels_ = nullptr;  ///< Set if they fill the middle.
-  bool are_ends_kernels_ = false;
   std::shared_ptr<std::vector<std::byte>> seed_;
 };
 

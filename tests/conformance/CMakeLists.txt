@@ -47,8 +47,6 @@ add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_
   FILTER *Spirv*:Cache.*:Devices.*:Launches.*:Programs.*:Sources.*)
 add_conformance_run(conformance.slow_transfers DRIVERS coarse
   ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies FILTER LargeTransfers.*)
-add_conformance_run(conformance.leaky_fills DRIVERS coarse ENVIRONMENT CAPSTAN_QUIRKS=leaky_fills
-  FILTER *Transfers.*Fill*:TransferCalls.AFill*)
 set(two_device_filter *Devices.*:Peer*-*Staging*)
 add_conformance_run(conformance.two_devices DRIVERS pocl
   ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER ${two_device_filter})

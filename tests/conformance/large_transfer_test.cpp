@@ -120,18 +120,6 @@ TEST_F(TransferCalls, ARegionCostsAsManyCallsWhateverItsRows) {
   EXPECT_EQ(std::ranges::count(ordinary, 2U), 4 * most_rows);
 }
 
-TEST_F(TransferCalls, AFillIsOneCallAndNeverTheDriversWhereThatLeaks) {
-  const auto words = make_words(MemoryKind::device, 0);
-  const std::uint64_t fills = simulator->calls(names().fill);
-  const std::uint64_t launches = simulator->calls(names().launch);
-  queue.fill(words.data() + 1, 42, length - 1);
-  queue.finish();
-  const bool leaks = std::ranges::count(device.quirks(), "leaky_fills", &Quirk::name) != 0;
-  EXPECT_EQ(simulator->calls(names().fill) - fills, leaks ? 0U : 1U);
-  EXPECT_EQ(simulator->calls(names().launch) - launches, leaks ? 1U : 0U);
-  EXPECT_EQ(std::ranges::count(read(words), 42U), length - 1);
-}
-
 TEST_F(TransferCalls, HostMemoryIsCopiedWhereItLiesUntilAKernelTakesIt) {
   if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
   const auto in = make_words(MemoryKind::host, 1);

@@ -144,7 +144,6 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
                                       !info.capabilities.shared_concurrency.concurrent_access;
   const bool is_nvidia = info.properties.platform == "NVIDIA CUDA";
   const bool is_cpu = info.properties.type == DeviceType::cpu;
-  info.quirks.leaky_fills = is_nvidia;
   info.quirks.slow_fills = is_nvidia || (is_cpu && info.properties.platform.starts_with("Intel"));
   // One thread of ours is no faster than the driver.
   info.quirks.slow_pageable_copies = is_nvidia && std::thread::hardware_concurrency() >= 4;
