@@ -13,6 +13,12 @@ bool is_of_driver(const Error& error) noexcept {
   return code != Errc::callback_failed && code != Errc::event_failed && code != Errc::cancelled;
 }
 
+/// Copies of an exception share their message under a count that ThreadSanitizer cannot see, so an error that
+/// goes to another thread gets its own.
+Error unshared(const Error& error) {
+  return {error.code(), error.what(), error.driver_code(), error.cause()};
+}
+
 }  // namespace
 
 std::shared_ptr<Faults::Epoch> Faults::epoch() const {
@@ -23,7 +29,7 @@ std::shared_ptr<Faults::Epoch> Faults::epoch() const {
 void Faults::record(Position position, const Error& error, bool is_own) {
   log().warn("background failure: {:?}", message_of(error));
   // What is displaced is destroyed after the lock: it may own a user's exception.
-  std::optional<Failure> added{Failure{position, error}};
+  std::optional<Failure> added{Failure{position, unshared(error)}};
   const LaunchLock lock{mutex_};
   if (error.code() == Errc::device_lost && is_own && !loss_) loss_ = added;
   Epoch& epoch = *current_;
@@ -38,14 +44,14 @@ std::optional<Error> Faults::find(const Epoch& epoch, Position position) const {
   if (!epoch.failed.load()) return std::nullopt;
   const LaunchLock lock{mutex_};
   if (position < epoch.first->position) return std::nullopt;
-  return epoch.first->error;
+  return unshared(epoch.first->error);
 }
 
 std::optional<Error> Faults::find_of_driver(const Epoch& epoch, Position position) const {
   if (!epoch.failed.load()) return std::nullopt;
   const LaunchLock lock{mutex_};
   if (!epoch.first_of_driver || position < epoch.first_of_driver->position) return std::nullopt;
-  return epoch.first_of_driver->error;
+  return unshared(epoch.first_of_driver->error);
 }
 
 void Faults::reported(const Epoch& epoch, Position position) {
@@ -61,7 +67,7 @@ void Faults::reported(const Epoch& epoch, Position position) {
 
 std::optional<Error> Faults::loss() const {
   const LaunchLock lock{mutex_};
-  return loss_ ? std::optional{loss_->error} : std::nullopt;
+  return loss_ ? std::optional{unshared(loss_->error)} : std::nullopt;
 }
 
 std::optional<Error> Faults::take() {
