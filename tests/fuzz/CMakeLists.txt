@@ -19,6 +19,10 @@ add_test(NAME fuzz COMMAND capstan_fuzz_replay)
 set_tests_properties(fuzz PROPERTIES LABELS unit TIMEOUT 300)
 
 if(NOT CAPSTAN_BUILD_FUZZER)
+  # The entry point still compiles, and so the lint can read it.
+  add_library(capstan_fuzz_entry OBJECT libfuzzer.cpp)
+  capstan_target_defaults(capstan_fuzz_entry)
+  target_link_libraries(capstan_fuzz_entry PRIVATE capstan_objects)
   return()
 endif()
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)

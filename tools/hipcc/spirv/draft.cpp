@@ -169,9 +169,9 @@ std::string Draft::write() const {
     for (const Block& block : routine.blocks) std::ranges::for_each(block, emit);
     emit({OpFunctionEnd});
   }
-  for (auto global = globals.rbegin(); global != globals.rend(); ++global) {
-    if (global->type == 0 || used.contains(global->result)) keep(*global);
-  }
+  std::for_each(globals.rbegin(), globals.rend(), [&](const Statement& global) {
+    if (global.type == 0 || used.contains(global.result)) keep(global);
+  });
 
   std::vector<Word> words{header_.begin(), header_.end()};
   for (Statement statement : preamble) {
