@@ -44,8 +44,9 @@ endif()
 
 add_hip_tests(runtime)
 
-add_test(NAME hip_no_device COMMAND capstan_hip_runtime_test attributes_agree)
-set_tests_properties(hip_no_device PROPERTIES ENVIRONMENT CAPSTAN_DEVICE=no-such-device TIMEOUT 60
+capstan_add_driver_test(NAME hip_no_device DRIVERS coarse ENVIRONMENT CAPSTAN_DEVICE=no-such-device
+  COMMAND capstan_hip_runtime_test attributes_agree)
+set_tests_properties(hip_no_device.coarse PROPERTIES
   PASS_REGULAR_EXPRESSION "capstan: hipGetDeviceProperties: hipErrorNoDevice: [^\n]")
 
 add_test(NAME hip_header COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_with_amd.sh
