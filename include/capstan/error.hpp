@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -44,7 +45,17 @@ class CAPSTAN_API Error : public std::runtime_error {
  public:
   /// `message` becomes `what()`.
   Error(Errc code, const std::string& message, std::int64_t driver_code = 0, std::exception_ptr cause = {})
-      : std::runtime_error{message}, code_{code}, driver_code_{driver_code}, cause_{std::move(cause)} {}
+      : std::runtime_error{message},
+        code_{code},
+        driver_code_{driver_code},
+        cause_{cause != nullptr ? std::make_shared<std::exception_ptr>(std::move(cause)) : nullptr} {}
+
+  /// The same failure as `other`, in other words.
+  Error(const Error& other, const std::string& message)
+      : std::runtime_error{message},
+        code_{other.code_},
+        driver_code_{other.driver_code_},
+        cause_{other.cause_} {}
 
   /// The portable code.
   [[nodiscard]] Errc code() const noexcept { return code_; }
@@ -53,12 +64,13 @@ class CAPSTAN_API Error : public std::runtime_error {
   [[nodiscard]] std::int64_t driver_code() const noexcept { return driver_code_; }
 
   /// For `Errc::callback_failed`, the exception that the callback threw. Null otherwise.
-  [[nodiscard]] const std::exception_ptr& cause() const noexcept { return cause_; }
+  [[nodiscard]] std::exception_ptr cause() const noexcept { return cause_ != nullptr ? *cause_ : nullptr; }
 
  private:
   Errc code_;
   std::int64_t driver_code_;
-  std::exception_ptr cause_;
+  /// Any thread may drop the last reference. ThreadSanitizer sees this count, but not an `exception_ptr`'s.
+  std::shared_ptr<const std::exception_ptr> cause_;
 };
 
 }  // namespace capstan

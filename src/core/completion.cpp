@@ -85,7 +85,7 @@ bool Completion::wait_for_driver(Deadline deadline) {
     const Lock lock{mutex_};
     if (failed_.load()) return true;  // Another waiter has recorded it.
     point_.timeline->faults().add_own(point_.position, error);
-    failure_ = error;
+    failure_ = unshared(error);
     failed_.store(true);
     return true;
   }
@@ -94,7 +94,7 @@ bool Completion::wait_for_driver(Deadline deadline) {
 std::optional<Error> Completion::driver_failure() const {
   if (!failed_.load()) return std::nullopt;
   const Lock lock{mutex_};
-  return failure_;
+  return unshared(*failure_);
 }
 
 }  // namespace capstan::core

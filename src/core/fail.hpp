@@ -23,8 +23,12 @@ template <class... Values>
 
 /// The same error, with `prefix` and a colon before its message.
 [[gnu::cold, gnu::noinline]] inline Error within(std::string_view prefix, const Error& inner) {
-  return Error{inner.code(), fmt::format("{}: {}", prefix, inner.what()), inner.driver_code(), inner.cause()};
+  return {inner, fmt::format("{}: {}", prefix, inner.what())};
 }
+
+/// For an error that goes into or comes out of state that threads share. A plain copy shares its message
+/// under a count that ThreadSanitizer cannot see.
+[[gnu::cold, gnu::noinline]] inline Error unshared(const Error& error) { return {error, error.what()}; }
 
 /// Whether an error from waiting on a driver's event means that its command is over.
 inline bool ends_command(const Error& error) noexcept {

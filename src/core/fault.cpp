@@ -1,5 +1,6 @@
 #include "core/fault.hpp"
 
+#include "core/fail.hpp"
 #include "core/log.hpp"
 
 #include <limits>
@@ -11,12 +12,6 @@ namespace {
 bool is_of_driver(const Error& error) noexcept {
   const Errc code = error.code();
   return code != Errc::callback_failed && code != Errc::event_failed && code != Errc::cancelled;
-}
-
-/// Copies of an exception share their message under a count that ThreadSanitizer cannot see, so an error that
-/// goes to another thread gets its own.
-Error unshared(const Error& error) {
-  return {error.code(), error.what(), error.driver_code(), error.cause()};
 }
 
 }  // namespace

@@ -136,6 +136,8 @@ bool Lane::run(Step& step) {
     if (!failure) failure = error;
   }
   if (failure) timeline_->faults().add(step.position, *failure);
+  // An epoch may own a user's exception, which must not linger here after the wait that reports it.
+  step.epoch = step.awaited.epoch = nullptr;
   if (step.ready != nullptr) timeline_->complete(step.position);
   return true;
 }

@@ -44,7 +44,7 @@ bool Timeline::wait_released(Position position, Deadline deadline) {
 void Timeline::halt(const Error& reason) {
   const Lock lock{mutex_};
   if (is_halted()) return;
-  halt_reason_ = reason;
+  halt_reason_ = unshared(reason);
   halted_.store(true, std::memory_order_release);
   changed_.notify_all();
 }

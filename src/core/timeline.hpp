@@ -2,6 +2,7 @@
 
 #include "backends/seam.hpp"
 #include "core/dependencies.hpp"
+#include "core/fail.hpp"
 #include "core/fault.hpp"
 #include "core/lock.hpp"
 #include "core/pool/freed_into.hpp"
@@ -68,7 +69,7 @@ class Timeline {
   void halt(const Error& reason);
   [[nodiscard]] bool is_halted() const noexcept { return halted_.load(std::memory_order_acquire); }
   void throw_if_halted() const {
-    if (is_halted()) throw Error{*halt_reason_};
+    if (is_halted()) throw unshared(*halt_reason_);
   }
 
   [[nodiscard]] Faults& faults() noexcept { return faults_; }

@@ -38,6 +38,21 @@ TEST_F(Failures, TheCauseIsWhatTheCallbackThrew) {
   EXPECT_THROW(std::rethrow_exception(error.cause()), int);
 }
 
+TEST_F(Failures, ACallbacksExceptionEndsWithTheErrorThatReportsIt) {
+  for (int round = 0; round < 200; ++round) {
+    std::weak_ptr<int> watched;
+    queue.callback([&] {
+      const auto token = std::make_shared<int>();
+      watched = token;
+      throw std::shared_ptr{token};
+    });
+    std::optional<Error> error = error_of([&] { queue.finish(); });
+    ASSERT_FALSE(watched.expired());
+    error.reset();
+    ASSERT_TRUE(watched.expired());
+  }
+}
+
 TEST_F(Failures, TheFirstOfSeveralIsThrown) {
   queue.callback(throw_boom);
   queue.callback([] { throw std::runtime_error{"later"}; });
