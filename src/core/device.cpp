@@ -62,6 +62,7 @@ void Device::finish() {
     const std::shared_ptr<Queue> queue = timeline->queue();
     if (backend::exiting.load() || (queue != nullptr && queue->handle() != nullptr)) continue;
     attempt([&] { timeline->freed_into().clean_up(*timeline, every_finish); });
+    timeline->freed_into().wait_for_close();
   }
   // Dropped queues that have ended since have left their memory on the device.
   if (!drivers_are_gone()) attempt([&] { context_.coherence().settle(backend::forever); });

@@ -84,6 +84,24 @@ TEST_F(DriverUse, AWarmLaunchIsOneCallAndOneForEachThingThatChanged) {
   EXPECT_TRUE(all_are(words, 10));
 }
 
+TEST_F(DriverUse, AWarmAllocateAndFreeCallsNoDriver) {
+  for (const MemoryKind kind : all_kinds) {
+    for (const USMPool& pool : {device.default_pool(kind), USMPool{device, {.kind = kind}}}) {
+      queue.fill(Temporary<Word>{pool, length, queue}.data(), 1, length);
+      const auto round = [&] {
+        const Temporary<Word> small{pool, length, queue};
+        const Temporary<Word> large{pool, 100 * length, queue};
+      };
+      round();
+      const Counts made = count([&] {
+        for (int i = 0; i < 1000; ++i) round();
+      });
+      EXPECT_EQ(made.calls, 0U) << to_string(kind);
+      queue.finish();
+    }
+  }
+}
+
 TEST_F(DriverUse, ADriverWithInOrderListsGetsNoBarriersBetweenCommands) {
   if (!simulates(sim::Api::level_zero)) GTEST_SKIP() << needs_level_zero;
   const auto words = make_words(MemoryKind::shared, 0);

@@ -198,23 +198,5 @@ TEST_F(Pools, ABlockFreedOnAnotherQueueBelongsToThatQueue) {
   }
 }
 
-TEST_F(Pools, AWarmAllocateAndFreeCallsNoDriver) {
-  if (simulator == nullptr) GTEST_SKIP() << needs_simulator;
-  for (const MemoryKind kind : all_kinds) {
-    for (const USMPool& pool : {device.default_pool(kind), USMPool{device, {.kind = kind}}}) {
-      use_and_free(pool, queue);
-      const auto round = [&] {
-        const Temporary<Word> small{pool, length, queue};
-        const Temporary<Word> large{pool, 100 * length, queue};
-      };
-      round();
-      const std::uint64_t before = simulator->total_calls();
-      for (int i = 0; i < 1000; ++i) round();
-      EXPECT_EQ(simulator->total_calls() - before, 0U) << to_string(kind);
-      queue.finish();
-    }
-  }
-}
-
 }  // namespace
 }  // namespace capstan::conformance

@@ -51,7 +51,20 @@ void FreedInto::close(const Timeline& timeline) {
     const Lock lock{mutex_};
     is_closed_ = true;
   }
-  clean_up(timeline, every_finish);
+  const auto end = [this] {
+    is_closing_.store(false);
+    is_closing_.notify_all();
+  };
+  is_closing_.store(true);
+  try {
+    clean_up(timeline, every_finish);
+  } catch (...) {
+    end();
+    throw;
+  }
+  end();
 }
+
+void FreedInto::wait_for_close() { is_closing_.wait(true); }
 
 }  // namespace capstan::core

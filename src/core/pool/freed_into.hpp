@@ -37,6 +37,9 @@ class FreedInto {
   /// The last clean-up, for a queue whose work is over.
   void close(const Timeline& timeline);
 
+  /// Returns when no other thread is in `close`.
+  void wait_for_close();
+
  private:
   struct Entry {
     const Pool* pool;
@@ -47,6 +50,7 @@ class FreedInto {
   Mutex mutex_;
   std::vector<Entry> entries_;
   bool is_closed_ = false;
+  std::atomic<bool> is_closing_{false};
 };
 
 }  // namespace capstan::core
