@@ -12,7 +12,7 @@ Record pending_user_record() {
   timeline->block_at(position);
   return {.completion = std::make_shared<Completion>(nullptr, Point{timeline, position}, nullptr),
           .epoch = timeline->faults().epoch(),
-          .queue = {},
+          .imported_on = {},
           .type = CommandType::user};
 }
 

@@ -412,7 +412,7 @@ void Queue::issue_accepted(const Command& command, const Footprint& footprint, c
 CompletionPtr Queue::make_completion() const { return std::make_shared<Completion>(device_, end_, before_); }
 
 Record Queue::make_record(CompletionPtr completion, bool is_timed) const {
-  return {std::move(completion), timeline_->faults().epoch(), handle_, is_timed};
+  return {std::move(completion), timeline_->faults().epoch(), {}, is_timed};
 }
 
 [[gnu::noinline]] void Queue::signal(const Ties& ties, CompletionPtr completion, bool is_timed) {

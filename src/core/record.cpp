@@ -8,6 +8,12 @@
 
 namespace capstan::core {
 
+std::shared_ptr<Queue> Record::queue() const {
+  const std::shared_ptr<Queue> source =
+      completion != nullptr ? completion->point().timeline->queue() : nullptr;
+  return source != nullptr ? source->handle() : imported_on.lock();
+}
+
 std::optional<Error> Record::failure() const {
   if (completion == nullptr) return std::nullopt;
   const Point& point = completion->point();

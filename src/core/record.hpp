@@ -12,13 +12,16 @@ namespace capstan::core {
 struct Record {
   CompletionPtr completion;
   std::shared_ptr<Faults::Epoch> epoch;
-  std::weak_ptr<Queue> queue;  ///< Expires with the user's last handle.
+  std::weak_ptr<Queue> imported_on;  ///< The queue that the user named for an imported event.
   bool is_timed = false;
   std::optional<CommandType> type{};
   void* native_queue = nullptr;  ///< Of an imported event, if the driver tells it. So is `native_device`.
   void* native_device = nullptr;
   CompletionPtr stamp{};        ///< What has the times, if `completion` does not. It is complete no later.
   CompletionPtr start_stamp{};  ///< What ended when a command on the host started.
+
+  /// The user's handle of its queue, if there still is one.
+  [[nodiscard]] std::shared_ptr<Queue> queue() const;
 
   /// The failure that this is behind. Complete once `completion` has been waited for.
   [[nodiscard]] std::optional<Error> failure() const;

@@ -119,7 +119,7 @@ bool Event::is_recorded() const { return unwrap(*this)->get().completion != null
 
 Result<Queue> Event::queue() const {
   const core::Record record = unwrap(*this)->get();
-  if (std::shared_ptr<core::Queue> queue = record.queue.lock()) return wrap<Queue>(std::move(queue));
+  if (std::shared_ptr<core::Queue> queue = record.queue()) return wrap<Queue>(std::move(queue));
   if (record.native_queue != nullptr) {
     return answer("Event::queue", [&] {
       return wrap<Queue>(core::queue_of_import(record.completion->device()->context(), record.native_device,

@@ -29,8 +29,11 @@ bool is_group_size_wrong(const LaunchConfig& config, const KernelProperties& ker
 }  // namespace
 
 Kernel::Kernel(Program& program, const capstan::Kernel& first)
-    : program_{program}, first_{first}, by_member_(program.context().members().size()) {
-  by_member_[*program.context().find(first.program().device())] = first;
+    : program_{program},
+      first_{first},
+      first_member_{*program.context().find(first.program().device())},
+      by_member_(program.context().members().size()) {
+  by_member_[first_member_] = first;
   if (const Result<std::vector<Parameter>> parameters = first.parameters()) {
     for (const Parameter& parameter : *parameters) slots_.push_back({parameter});
   } else {
@@ -45,6 +48,7 @@ const capstan::Kernel& Kernel::on(std::size_t member) {
 }
 
 const KernelProperties& Kernel::properties_on(std::size_t member) {
+  if (member == first_member_) return first_.properties();  // libsycl asks at every launch.
   const std::lock_guard lock{mutex_};
   return on(member).properties();
 }

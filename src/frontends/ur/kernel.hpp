@@ -55,6 +55,7 @@ class Kernel : public ur_kernel_handle_t_ {
 
   const Ref<Program> program_;
   const capstan::Kernel first_;
+  const std::size_t first_member_;
 
   std::mutex mutex_;
   std::vector<std::optional<capstan::Kernel>> by_member_;
