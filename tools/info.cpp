@@ -35,10 +35,7 @@ Json features_of(const Device& device) {
   always("coherence", can.memory_model == MemoryModel::coarse_grain_svm, "Capstan maps and unmaps");
   always("shared_memory", has_quirk("shared_in_host_memory"), "it lies in host memory");
   always("callback_order", has_quirk("host_held_callbacks"), "later commands are held on the host");
-  always("strided_copies",
-         device.backend() == Backend::opencl && can.memory_model == MemoryModel::usm &&
-             device.properties().type != DeviceType::cpu,
-         "a driver call for each row");
+  always("strided_copies", has_quirk("row_copies_only"), "a kernel of Capstan's");
   always("large_fills", has_quirk("slow_fills"), "a kernel of Capstan's");
   always("pageable_copies", has_quirk("slow_pageable_copies"), "large ones go through pinned memory");
   always("pools", true, "Capstan divides the driver's allocations");

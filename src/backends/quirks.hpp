@@ -8,6 +8,7 @@ namespace capstan::backend {
 /// The driver faults that a device has. A backend sets them, and `CAPSTAN_QUIRKS` overrides them.
 struct Quirks {
   bool host_held_callbacks = false;
+  bool row_copies_only = false;
   bool shared_in_host_memory = false;
   bool slow_fills = false;
   bool slow_pageable_copies = false;
@@ -28,13 +29,17 @@ inline constexpr std::array quirk_table{
     QuirkEntry{
         &Quirks::host_held_callbacks, "host_held_callbacks",
         "the driver cannot safely wait for the host, so commands behind a callback are held on the host"},
+    // OpenCL's USM extension has no rectangular copy, and only on a CPU does a buffer over USM stand for the
+    // same bytes. Test: conformance.row_copies.
+    QuirkEntry{&Quirks::row_copies_only, "row_copies_only",
+               "the driver copies USM only row by row, so a kernel copies regions"},
     // Intel's GPU drivers, unless they report concurrent access, move a whole driver allocation when the host
     // touches any of it. Test: conformance.old.
     QuirkEntry{&Quirks::shared_in_host_memory, "shared_in_host_memory",
                "the host cannot use one shared block while a kernel uses its neighbour, so shared memory "
                "stays on the host"},
-    // Intel's CPU driver fills with anything but one byte at a fifth of a kernel's rate, and NVIDIA 580 at a
-    // fifteenth to four fifths. Test: conformance.slow_transfers.
+    // Intel's CPU driver fills with anything but one byte at a fifth of a kernel's rate, NVIDIA 580 at a
+    // fifteenth to four fifths, and PoCL on one core. Test: conformance.slow_transfers.
     QuirkEntry{&Quirks::slow_fills, "slow_fills", "the driver fills slowly, so a kernel does large fills"},
     // NVIDIA 580 copies ordinary memory on the calling thread, at a fifth of the bus's rate.
     // Test: conformance.slow_transfers.

@@ -216,8 +216,10 @@ struct DeviceInfo {
   void* platform = nullptr;  ///< Its handle. Equal for devices that may share a context.
   std::size_t max_fill_pattern = 1;
   std::size_t best_fill_pattern = 1;  ///< A shorter one is worth repeating to this size.
-  bool copies_host_gaps = false;      ///< A region copy may skip bytes of ordinary memory.
-  std::string compiler_identity;      ///< Changes whenever the same code could build to another binary.
+  /// With `slow_fills`, the size from which a kernel gains enough to be worth building.
+  std::size_t slow_fill_bytes = std::size_t{16} << 20U;
+  bool copies_host_gaps = false;  ///< A region copy may skip bytes of ordinary memory.
+  std::string compiler_identity;  ///< Changes whenever the same code could build to another binary.
 };
 
 /// How to split a device. With neither member, into the hardware's own parts.

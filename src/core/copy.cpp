@@ -3,6 +3,7 @@
 #include "core/device.hpp"
 #include "core/pieces.hpp"
 #include "core/pool/slab.hpp"
+#include "core/region_kernel.hpp"
 
 #include <array>
 
@@ -12,12 +13,12 @@ namespace {
 class CopyCommand final : public Command {
  public:
   /// With `is_upload`, the source is the side that may stay on the host.
-  CopyCommand(const backend::RegionCopy& region, const Label& named, bool is_upload) noexcept
-      : region_{region}, label_{named}, is_upload_{is_upload} {}
+  CopyCommand(const backend::RegionCopy& region, RegionKernel* kernel, const Label& named,
+              bool is_upload) noexcept
+      : region_{region}, kernel_{kernel}, label_{named}, is_upload_{is_upload} {}
 
   void issue(backend::Queue& driver, const backend::Sync& sync, const Point& /*point*/) const override {
-    region_.is_row() && !is_on_host_ ? driver.copy(region_.destination, region_.source, region_.width, sync)
-                                     : driver.copy_region(region_, sync);
+    is_on_host_ ? driver.copy_region(region_, sync) : issue_copy(driver, region_, kernel_, sync);
   }
   [[nodiscard]] std::shared_ptr<const Command> hold() const override {
     return std::make_shared<CopyCommand>(*this);
@@ -34,6 +35,7 @@ class CopyCommand final : public Command {
 
  private:
   backend::RegionCopy region_;
+  RegionKernel* kernel_;
   Label label_;
   bool is_upload_;
   bool is_on_host_ = false;
@@ -44,7 +46,7 @@ bool is_of_kind(const BlockPtr& block, MemoryKind kind) noexcept {
 }
 
 /// Why a copy with one side in ordinary memory goes through the stager. Empty if it does not.
-std::string_view reason_to_stage(const Copy& copy, Queue& queue) {
+std::string_view reason_to_stage(const Copy& copy, const RegionKernel* kernel, Queue& queue) {
   const backend::DeviceInfo& device = queue.device()->info();
   const backend::RegionCopy& region = copy.region;
   if (!device.copies_host_gaps &&
@@ -53,7 +55,8 @@ std::string_view reason_to_stage(const Copy& copy, Queue& queue) {
   const bool is_slow = device.quirks.slow_pageable_copies && bytes_of(region) >= Stager::worthwhile_bytes &&
                        is_of_kind(copy.to != nullptr ? copy.to : copy.from, MemoryKind::device);
   // The user's own commands on the native handle would overtake it.
-  return is_slow && !queue.is_exposed() ? "the driver copies pinned memory faster" : "";
+  if ((!is_slow && kernel == nullptr) || queue.is_exposed()) return "";
+  return is_slow ? "the driver copies pinned memory faster" : "the driver copies only rows";
 }
 
 }  // namespace
@@ -91,11 +94,15 @@ void Copy::submit(Queue& queue, const Ties& ties, std::string_view reason) const
 
   if (to == nullptr && from == nullptr && !box.is_row())
     return queue.run_on_host([box] { copy_on_host(box); }, named, ties);
+  RegionKernel* kernel =
+      box.is_row() ? nullptr : RegionKernel::for_copy(*queue.device(), to.get(), from.get());
   if ((to == nullptr) != (from == nullptr)) {
-    if (const std::string_view why = reason_to_stage(*this, queue); !why.empty()) {
+    if (const std::string_view why = reason_to_stage(*this, kernel, queue); !why.empty()) {
       if (reason.empty()) named.reason = why;
-      return queue.run_on_host([box, &stager = queue.device()->stager()] { stager.copy(box); }, named, ties);
+      return queue.run_on_host(
+          [box, kernel, &stager = queue.device()->stager()] { stager.copy(box, kernel); }, named, ties);
     }
+    kernel = nullptr;  // It cannot reach ordinary memory.
   }
   const bool is_upload = is_of_kind(from, MemoryKind::host) && is_of_kind(to, MemoryKind::device);
   const bool is_download = is_of_kind(to, MemoryKind::host) && is_of_kind(from, MemoryKind::device);
@@ -103,7 +110,7 @@ void Copy::submit(Queue& queue, const Ties& ties, std::string_view reason) const
   footprint.add(to.get());
   footprint.add(from.get());
   footprint.may_stay_on_host = box.is_row() && (is_upload || is_download);
-  queue.submit_reaching(CopyCommand{box, named, is_upload}, footprint, ties);
+  queue.submit_reaching(CopyCommand{box, kernel, named, is_upload}, footprint, ties);
 }
 
 }  // namespace capstan::core

@@ -6,6 +6,7 @@
 #include "core/lazy.hpp"
 #include "core/lock.hpp"
 #include "core/peers.hpp"
+#include "core/region_kernel.hpp"
 #include "core/stager.hpp"
 
 #include <array>
@@ -58,9 +59,12 @@ class Device {
 
   [[nodiscard]] Stager& stager() noexcept { return stager_; }
 
-  /// Made at the first call, with no lock held.
+  /// These are made at the first call, with no lock held.
   [[nodiscard]] FillKernels& fill_kernels() {
     return fill_kernels_.get([this] { return std::make_unique<FillKernels>(*this); });
+  }
+  [[nodiscard]] RegionKernel& region_kernel() {
+    return region_kernel_.get([this] { return std::make_unique<RegionKernel>(*this); });
   }
 
   /// Finishes all its queues, then throws the first failure.
@@ -77,6 +81,7 @@ class Device {
   Lazy<ServiceQueue> service_queue_;
   Stager stager_{*this};
   Lazy<FillKernels> fill_kernels_;
+  Lazy<RegionKernel> region_kernel_;
   std::array<Lazy<Pool>, 3> default_pools_;
   Mutex mutex_{Rank::lane};
   std::vector<std::shared_ptr<Timeline>> orphans_;

@@ -7,6 +7,7 @@
 #include "core/memory_range.hpp"
 #include "core/pool/pool.hpp"
 #include "core/pool/slab.hpp"
+#include "core/region_kernel.hpp"
 #include "core/region_layout.hpp"
 
 #include <algorithm>
@@ -75,21 +76,22 @@ void fill_region(Queue& queue, void* destination, Pitch pitch, std::span<const s
   void* const packed = pool->allocate(bytes, 0, &queue);
   submit_and_then(
       [&] {
-        const backend::RegionCopy region{
-            static_cast<std::byte*>(destination),
-            layout.pitch(),
-            static_cast<const std::byte*>(packed),
-            {layout.width(), layout.width() * layout.rows()},
-            layout.width(),
-            layout.rows(),
-            layout.slices(),
-            &block->slab->driver(),
-            &block_on_device(*queue.device(), packed, bytes, "the temporary")->slab->driver()};
+        const BlockPtr source = block_on_device(*queue.device(), packed, bytes, "the temporary");
+        const backend::RegionCopy region{static_cast<std::byte*>(destination),
+                                         layout.pitch(),
+                                         static_cast<const std::byte*>(packed),
+                                         {layout.width(), layout.width() * layout.rows()},
+                                         layout.width(),
+                                         layout.rows(),
+                                         layout.slices(),
+                                         &block->slab->driver(),
+                                         &source->slab->driver()};
         const Filler filler{*queue.device(), packed, pattern, bytes};
+        RegionKernel* const kernel = RegionKernel::for_copy(*queue.device(), block.get(), source.get());
         const PlainCommand command{
-            [filler, region](backend::Queue& driver, const backend::Sync& sync, const Point&) {
+            [filler, region, kernel](backend::Queue& driver, const backend::Sync& sync, const Point&) {
               filler.issue(driver, sync.part(true, false));
-              driver.copy_region(region, sync.part(false, true));
+              issue_copy(driver, region, kernel, sync.part(false, true));
             },
             {ActivityKind::fill, "fill", bytes},
             /*single=*/false};

@@ -1,8 +1,7 @@
 #include "core/fill_kernels.hpp"
 
-#include "core/device.hpp"
 #include "core/log.hpp"
-#include "core/program.hpp"
+#include "core/own_program.hpp"
 
 #include <array>
 #include <string_view>
@@ -22,11 +21,7 @@ kernel void capstan_fill_wide(global ulong16* out, ulong16 pattern) { out[get_gl
 
 FillKernels::FillKernels(Device& device) {
   try {
-    program_ = Program{
-        device.share(),
-        backend::CodeFormat::opencl_c,
-        std::as_bytes(std::span{fill_source}),
-        {}}.driver();
+    program_ = build_own_program(device, fill_source);
     narrow_ = program_->create_kernel("capstan_fill_narrow");
     wide_ = program_->create_kernel("capstan_fill_wide");
   } catch (const Error& error) {

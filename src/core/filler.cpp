@@ -12,8 +12,7 @@ namespace {
 /// The part of a fill that is copied from the host when the driver cannot do it.
 constexpr std::size_t fill_seed_bytes = std::size_t{64} << 10U;
 
-/// The sizes from which a better way pays for the further calls that it may take, and on a GPU for building a
-/// kernel.
+/// The sizes from which a wider pattern pays for the further calls that it may take.
 constexpr std::size_t large_on_a_cpu = std::size_t{256} << 10U;
 constexpr std::size_t large_elsewhere = std::size_t{16} << 20U;
 
@@ -31,10 +30,10 @@ std::span<const std::byte> shortest_period(std::span<const std::byte> pattern) {
 Filler::Filler(Device& device, void* destination, std::span<const std::byte> pattern, std::size_t bytes)
     : destination_{static_cast<std::byte*>(destination)}, bytes_{bytes} {
   pattern = shortest_period(pattern);
-  period_ = pattern.size();
-  if (std::has_single_bit(period_) && period_ <= device.info().max_fill_pattern &&
+  period_ = width_ = pattern.size();
+  if (std::has_single_bit(period_) && period_ <= std::min(widest_pattern, device.info().max_fill_pattern) &&
       address_of(destination) % period_ == 0) {
-    pattern_.assign(pattern.begin(), pattern.end());
+    std::ranges::copy(pattern, pattern_.begin());
     choose_middle(device);
     return;
   }
@@ -48,31 +47,31 @@ void Filler::choose_middle(Device& device) {
   const backend::DeviceInfo& info = device.info();
   const bool is_cpu = info.properties.type == DeviceType::cpu;
   if (is_cpu && period_ == 1) return;  // Nothing beats memset.
-  const bool is_large = bytes_ >= (is_cpu ? large_on_a_cpu : large_elsewhere);
-  if (is_large && info.quirks.slow_fills && period_ <= FillKernels::widest_pattern &&
-      device.fill_kernels().are_usable())
+  static_assert(widest_pattern <= FillKernels::widest_pattern);
+  if (info.quirks.slow_fills && bytes_ >= info.slow_fill_bytes && device.fill_kernels().are_usable())
     kernels_ = &device.fill_kernels();
+  const bool is_large = kernels_ != nullptr || bytes_ >= (is_cpu ? large_on_a_cpu : large_elsewhere);
 
   // A small range is widened only as far as it stays one call.
-  std::size_t width =
-      kernels_ != nullptr ? FillKernels::widest_pattern : std::max(info.best_fill_pattern, period_);
+  std::size_t width = kernels_ != nullptr ? FillKernels::widest_pattern
+                                          : std::clamp(info.best_fill_pattern, period_, widest_pattern);
   while (!is_large && ((address_of(destination_) | bytes_) & (width - 1)) != 0) width /= 2;
   head_ = align_up(address_of(destination_), width) - address_of(destination_);
   const std::size_t unit = kernels_ != nullptr ? FillKernels::granule : width;
   middle_ = (bytes_ - head_) / unit * unit;
   if (kernels_ != nullptr) return;
-  pattern_.resize(width);
-  for (std::size_t index = period_; index < width; ++index) pattern_[index] = pattern_[index - period_];
+  for (; width_ < width; width_ *= 2) std::copy_n(pattern_.data(), width_, pattern_.data() + width_);
 }
 
 void Filler::issue(backend::Queue& driver, const backend::Sync& sync) const {
   if (seed_ != nullptr) return issue_copies(driver, sync);
   const std::span period = std::span{pattern_}.first(period_);
+  const std::span widened = std::span{pattern_}.first(width_);
   const std::size_t tail = bytes_ - head_ - middle_;
   if (head_ != 0) driver.fill(destination_, period, head_, sync.part(true, false));
   const backend::Sync share = sync.part(head_ == 0, tail == 0);
-  kernels_ != nullptr ? kernels_->fill(driver, destination_ + head_, pattern_, middle_, share)
-                      : driver.fill(destination_ + head_, pattern_, middle_, share);
+  kernels_ != nullptr ? kernels_->fill(driver, destination_ + head_, widened, middle_, share)
+                      : driver.fill(destination_ + head_, widened, middle_, share);
   if (tail != 0) driver.fill(destination_ + head_ + middle_, period, tail, sync.part(false, true));
 }
 

@@ -2,6 +2,7 @@
 
 #include "backends/seam.hpp"
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -31,6 +32,9 @@ class Filler {
   void issue(backend::Queue& driver, const backend::Sync& sync) const;
 
  private:
+  /// The largest type of OpenCL C. A longer pattern is not given to the driver.
+  static constexpr std::size_t widest_pattern = 128;
+
   void choose_middle(Device& device);
   void issue_copies(backend::Queue& driver, const backend::Sync& sync) const;
 
@@ -38,8 +42,9 @@ class Filler {
   std::size_t bytes_;
   std::size_t head_ = 0;  ///< The bytes before the middle.
   std::size_t middle_ = bytes_;
-  std::size_t period_ = 0;          ///< The size of the pattern for the ends, which `pattern_` starts with.
-  std::vector<std::byte> pattern_;  ///< For the middle.
+  std::size_t period_ = 0;  ///< How much of `pattern_` the ends get.
+  std::size_t width_ = 0;   ///< How much the middle gets.
+  std::array<std::byte, widest_pattern> pattern_{};
   FillKernels* kernels_ = nullptr;  ///< Set if they fill the middle.
   std::shared_ptr<std::vector<std::byte>> seed_;
 };

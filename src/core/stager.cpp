@@ -4,6 +4,7 @@
 #include "core/device.hpp"
 #include "core/fail.hpp"
 #include "core/pieces.hpp"
+#include "core/region_kernel.hpp"
 #include "core/retry.hpp"
 #include "core/workers.hpp"
 
@@ -43,14 +44,14 @@ class Stager::Channel {
     }
   }
 
-  void start(const backend::RegionCopy& piece) {
+  void start(const backend::RegionCopy& piece, RegionKernel* kernel) {
     const std::size_t index = started_++ % turns_.size();
     Turn& turn = turns_[index];
     conclude(turn);
     const TwoHalves halves{piece, static_cast<std::byte*>(pinned_->native()) + index * staged_chunk_bytes};
     const bool is_upload = piece.source_memory == nullptr;
     if (is_upload) copy_on_host(halves.in);
-    enqueue(is_upload ? halves.out : halves.in, turn);
+    enqueue(is_upload ? halves.out : halves.in, kernel, turn);
     if (!is_upload) turn.rest = halves.out;
     queue_->flush();
   }
@@ -66,10 +67,9 @@ class Stager::Channel {
     std::optional<backend::RegionCopy> rest;  ///< For the host, once the driver's half is done.
   };
 
-  void enqueue(const backend::RegionCopy& half, Turn& turn) {
+  void enqueue(const backend::RegionCopy& half, RegionKernel* kernel, Turn& turn) {
     try {
-      half.is_row() ? queue_->copy(half.destination, half.source, half.width, {.signal = &turn.done})
-                    : queue_->copy_region(half, {.signal = &turn.done});
+      issue_copy(*queue_, half, kernel, {.signal = &turn.done});
     } catch (const Error&) {
       insist([&] { queue_->marker({.signal = &turn.done}); });  // Some of its calls may have been enqueued.
       throw;
@@ -91,8 +91,8 @@ class Stager::Channel {
 /// One copy, whose pieces its threads take in turn.
 class Stager::Job {
  public:
-  Job(Stager& stager, const backend::RegionCopy& region)
-      : stager_{stager}, pieces_{cut_into_pieces(region, staged_chunk_bytes)} {}
+  Job(Stager& stager, const backend::RegionCopy& region, RegionKernel* kernel)
+      : stager_{stager}, kernel_{kernel}, pieces_{cut_into_pieces(region, staged_chunk_bytes)} {}
 
   [[nodiscard]] std::size_t piece_count() const noexcept { return pieces_.size(); }
 
@@ -111,7 +111,7 @@ class Stager::Job {
       channel = stager_.take();
       has_channel = true;
       for (std::size_t index = next_++; index < pieces_.size(); index = next_++)
-        channel->start(pieces_[index]);
+        channel->start(pieces_[index], kernel_);
       channel->finish();
       stager_.give_back(std::move(channel));
     } catch (...) {
@@ -135,6 +135,7 @@ class Stager::Job {
 
  private:
   Stager& stager_;
+  RegionKernel* const kernel_;
   const std::vector<backend::RegionCopy> pieces_;
   std::atomic<std::size_t> next_{0};
   Mutex mutex_;
@@ -148,8 +149,8 @@ Stager::Stager(Device& device) noexcept : device_{device} {}
 
 Stager::~Stager() = default;
 
-void Stager::copy(const backend::RegionCopy& region) try {
-  const auto job = std::make_shared<Job>(*this, region);
+void Stager::copy(const backend::RegionCopy& region, RegionKernel* kernel) try {
+  const auto job = std::make_shared<Job>(*this, region, kernel);
   static const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
   try {
     for (std::size_t count = std::min({job->piece_count(), cores, most_staging_threads}); count > 1; --count)

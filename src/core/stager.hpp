@@ -9,6 +9,7 @@
 namespace capstan::core {
 
 class Device;
+class RegionKernel;
 
 /// Copies between ordinary host memory and an allocation through pinned memory, which it keeps for the next
 /// copy. Each of a few threads copies one chunk on the host while the driver copies another. Thread-safe.
@@ -21,7 +22,8 @@ class Stager {
   ~Stager();
 
   /// Returns, or throws, when no part of the copy is running. One side of `region` has no `Memory`.
-  void copy(const backend::RegionCopy& region);
+  /// `kernel` is as for `issue_copy`.
+  void copy(const backend::RegionCopy& region, RegionKernel* kernel);
 
  private:
   class Channel;

@@ -31,7 +31,7 @@ function(add_conformance_run name)
     set(filter --gtest_filter=${arg_FILTER})
   endif()
   capstan_add_driver_test(NAME ${name} DRIVERS ${arg_DRIVERS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT 900
-    COMMAND capstan_conformance ${filter})
+    COMMAND capstan_conformance --gtest_brief=1 ${filter})
 endfunction()
 
 set(quirk CAPSTAN_QUIRKS=host_held_callbacks)
@@ -47,6 +47,8 @@ add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_
   FILTER *Spirv*:Cache.*:Devices.*:Launches.*:Programs.*:Sources.*)
 add_conformance_run(conformance.slow_transfers DRIVERS coarse
   ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies FILTER LargeTransfers.*)
+add_conformance_run(conformance.row_copies DRIVERS pocl7 intel-cpu coarse
+  ENVIRONMENT CAPSTAN_QUIRKS=row_copies_only FILTER *Transfer*.*Region*:*Interleave:PeerCopies.*Rectangle*)
 set(two_device_filter *Devices.*:Peer*-*Staging*)
 add_conformance_run(conformance.two_devices DRIVERS pocl
   ENVIRONMENT "POCL_DEVICES=pthread pthread" FILTER ${two_device_filter})
@@ -72,5 +74,5 @@ add_conformance_run(conformance.host_held DRIVERS level-zero ENVIRONMENT ${quirk
 # That checker is not thread-safe, so it gets cases that stay on one thread.
 add_conformance_run(conformance.lifetime_checker DRIVERS level-zero
   ENVIRONMENT CAPSTAN_SIM_LOADER=conda-forge ZE_ENABLE_HANDLE_LIFETIME=1
-  FILTER DriverUse.BackToBack*:DriverUse.AWarm*:Spirv.Specialization*)
+  FILTER DriverUse.BackToBack*:DriverUse.AWarmLaunch*:Spirv.Specialization*)
 add_conformance_run(conformance.no_offset DRIVERS level-zero ENVIRONMENT CAPSTAN_SIM_GLOBAL_OFFSET=0 FILTER Launches.*)

@@ -1,6 +1,7 @@
 // The copies and fills that take another way for their size or shape, and the driver calls that they cost.
 #include "support/fixture.hpp"
 #include "support/gates.hpp"
+#include "support/recorder.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -15,6 +16,11 @@ std::vector<Word> counting_from(Word first, std::size_t count = many_words) {
   std::vector<Word> words(count);
   std::iota(words.begin(), words.end(), first);
   return words;
+}
+
+bool copies_regions_by_kernel(const Device& device) {
+  return device.capabilities().opencl_c &&
+         std::ranges::count(device.quirks(), "row_copies_only", &Quirk::name) != 0;
 }
 
 using LargeTransfers = Case;
@@ -86,6 +92,18 @@ TEST_F(LargeTransfers, AFillIsRightAtItsUnalignedEndsForAnyWidthOfPattern) {
   }
 }
 
+using RecordedTransfers = RecordedCase;
+
+TEST_F(RecordedTransfers, ARegionOfOrdinaryMemoryIsStagedForTheKernelThatCopiesIt) {
+  if (!copies_regions_by_kernel(device) || device.capabilities().memory_model != MemoryModel::usm)
+    GTEST_SKIP() << "needs USM and the quirk row_copies_only";
+  const std::array<Word, 2> ordinary{5, 6};
+  queue.copy_region(words.data(), {2 * sizeof(Word)}, ordinary.data(), {}, {sizeof(Word), 2});
+  const std::vector<Word> result = read(words);
+  EXPECT_TRUE(result[0] == 5 && result[1] == 0 && result[2] == 6);
+  EXPECT_EQ(recorded({copy}, queue.id()).at(0).reason, "the driver copies only rows");
+}
+
 using TransferCalls = SimulatedCase;
 
 TEST_F(TransferCalls, ARegionCostsAsManyCallsWhateverItsRows) {
@@ -97,7 +115,7 @@ TEST_F(TransferCalls, ARegionCostsAsManyCallsWhateverItsRows) {
   const auto commands_for = [&](std::size_t rows) {
     const auto count = [&] {
       std::uint64_t calls = 0;
-      for (const char* name : {names().copy, names().copy_region, names().fill})
+      for (const char* name : {names().copy, names().copy_region, names().fill, names().launch})
         calls += simulator->calls(name);
       if (!simulates(sim::Api::opencl)) return calls;
       for (const char* name : {"clEnqueueReadBuffer", "clEnqueueReadBufferRect", "clEnqueueWriteBuffer",
@@ -116,7 +134,10 @@ TEST_F(TransferCalls, ARegionCostsAsManyCallsWhateverItsRows) {
     return count() - before;
   };
   EXPECT_EQ(commands_for(2), 5U);
+  const std::uint64_t launches = simulator->calls(names().launch);
   EXPECT_EQ(commands_for(most_rows), 5U);
+  // The simulated driver that takes OpenCL C has no USM, so it copies ordinary memory itself.
+  EXPECT_EQ(simulator->calls(names().launch) - launches, copies_regions_by_kernel(device) ? 2U : 0U);
   EXPECT_EQ(std::ranges::count(ordinary, 2U), 4 * most_rows);
 }
 

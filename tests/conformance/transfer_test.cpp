@@ -124,6 +124,8 @@ TEST_F(Transfers, ARegionCopyMovesExactlyItsRowsInEveryDirection) {
     copy_region(to, {16, 128}, from, {11, 55}, {9, 5, 3}, 501);
     copy_region(to, {0, 70}, from, {12}, {10, 6, 4}, 1001);
     copy_region(to, {8, 29}, from, {}, {5, 3, 2}, 2001);
+    copy_region(to, {48, 208}, from, {32}, {16, 4, 3}, 2304);
+    copy_region(to, {20}, from, {16}, {12, 5}, 3072);
     // The last row ends at the end of the allocation, and its padding would lie past it.
     copy_region(to, {100}, from, {}, {10, 3}, block_size - 210);
   });

@@ -144,7 +144,11 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
                                       !info.capabilities.shared_concurrency.concurrent_access;
   const bool is_nvidia = info.properties.platform == "NVIDIA CUDA";
   const bool is_cpu = info.properties.type == DeviceType::cpu;
-  info.quirks.slow_fills = is_nvidia || (is_cpu && info.properties.platform.starts_with("Intel"));
+  const bool is_intel_cpu = is_cpu && info.properties.platform.starts_with("Intel");
+  const bool is_pocl_cpu = is_cpu && info.properties.platform == "Portable Computing Language";
+  info.quirks.row_copies_only = info.capabilities.memory_model == MemoryModel::usm && !is_cpu;
+  info.quirks.slow_fills = is_nvidia || is_intel_cpu || is_pocl_cpu;
+  if (is_intel_cpu) info.slow_fill_bytes = std::size_t{256} << 10U;
   // One thread of ours is no faster than the driver.
   info.quirks.slow_pageable_copies = is_nvidia && std::thread::hardware_concurrency() >= 4;
   info.quirks.stuck_pointer_arguments = is_nvidia;
