@@ -5,37 +5,46 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace capstan::bench {
 namespace {
 
-/// Stands for a side of the SYCL program.
+using Processes = std::vector<std::shared_ptr<SyclProcess>>;
+
+/// Stands for a side of the SYCL program, in processes that take turns. Where the system happens to put a
+/// process's threads changes its times severalfold, and for seconds on end.
 class SyclSide final : public Side {
  public:
-  SyclSide(std::shared_ptr<SyclProcess> process, std::string_view name, std::size_t size)
-      : process_{std::move(process)} {
+  SyclSide(Processes processes, std::string_view name, std::size_t size) : processes_{std::move(processes)} {
     sycl_channel::Request make{Verb::make, size};
     name.copy(make.side, sizeof make.side - 1);
-    process_->ask(make);
+    ask_all(make);
   }
 
-  ~SyclSide() override { process_->drop_side(); }
+  ~SyclSide() override {
+    for (const auto& process : processes_) process->drop_side();
+  }
 
-  void run(std::size_t operations) override { time(operations); }
+  void run(std::size_t operations) override { ask_all({Verb::time, operations}); }
   Seconds time(std::size_t operations) override {
-    return Seconds{process_->ask({Verb::time, operations}).seconds};
+    return Seconds{processes_[turn_++ % processes_.size()]->ask({Verb::time, operations}).seconds};
   }
-  void verify() override { process_->ask({Verb::verify}); }
+  void verify() override { ask_all({Verb::verify}); }
 
  private:
   using Verb = sycl_channel::Request::Verb;
 
-  std::shared_ptr<SyclProcess> process_;
+  void ask_all(const sycl_channel::Request& request) const {
+    for (const auto& process : processes_) process->ask(request);
+  }
+
+  Processes processes_;
+  std::size_t turn_ = 0;
 };
 
-std::function<SidePtr()> side_in(const std::shared_ptr<SyclProcess>& process, std::string_view name,
-                                 std::size_t size) {
-  return [=] { return std::make_unique<SyclSide>(process, name, size); };
+std::function<SidePtr()> side_in(const Processes& processes, std::string_view name, std::size_t size) {
+  return [=] { return std::make_unique<SyclSide>(processes, name, size); };
 }
 
 bool suits_both_adapters(const Device& device) {
@@ -47,8 +56,13 @@ bool suits_both_adapters(const Device& device) {
 
 void add_sycl_cases(std::vector<Case>& cases, const Device& device, const CaseOptions& options) {
   if (!suits_both_adapters(device)) return;
-  const auto ours = std::make_shared<SyclProcess>(device, Adapter::capstan);
-  const auto stock = std::make_shared<SyclProcess>(device, Adapter::stock);
+  const auto processes_with = [&](Adapter adapter) {
+    Processes processes(options.small ? 1 : 7);
+    for (auto& process : processes) process = std::make_shared<SyclProcess>(device, adapter);
+    return processes;
+  };
+  const Processes ours = processes_with(Adapter::capstan);
+  const Processes stock = processes_with(Adapter::stock);
   const auto add = [&](const std::string& name, const std::string& what, std::string_view side,
                        std::size_t size, double target) {
     cases.push_back({"sycl/" + name, what + ", against the stock adapter", side_in(ours, side, size),
@@ -59,9 +73,12 @@ void add_sycl_cases(std::vector<Case>& cases, const Device& device, const CaseOp
   const std::string with_live = fmt::format(" with {} live allocations", live);
 
   if (!options.small) {
-    cases.push_back({"sycl/control", "a launch in two processes with the stock adapter, to show the noise",
-                     side_in(std::make_shared<SyclProcess>(device, Adapter::stock), "launch", 0),
-                     side_in(stock, "launch", 0)});
+    const Processes twins = processes_with(Adapter::stock);
+    cases.push_back({"sycl/control/launch",
+                     "a launch with the stock adapter on both sides, to show the noise",
+                     side_in(twins, "launch", 0), side_in(stock, "launch", 0)});
+    cases.push_back({"sycl/control/wait", "the same for launch + wait", side_in(twins, "launch_and_wait", 0),
+                     side_in(stock, "launch_and_wait", 0)});
   }
   add("launch/plain", "launch on an in-order queue", "launch", 0, 1.0);
   add("launch/live", "launch" + with_live, "launch", live, 1.0);
