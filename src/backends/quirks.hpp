@@ -21,6 +21,7 @@ struct QuirkEntry {
   std::string_view reason;
 };
 
+/// A way round a fault that is right and cheap on every driver is always taken, and has no entry.
 inline constexpr std::array quirk_table{
     // Under OpenCL, reported for Intel Data Center GPU Max. Under Level Zero, Intel's driver runs all lists
     // of an engine in one stream, does small copies inside the append, and moves shared memory

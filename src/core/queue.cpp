@@ -1,9 +1,8 @@
-// The order of a queue: how commands, waits and callbacks reach the driver or the lane.
+// How a queue's commands and markers reach the driver, at once or after being held.
 #include "core/queue.hpp"
 
 #include "core/context.hpp"
 #include "core/device.hpp"
-#include "core/fail.hpp"
 #include "core/retry.hpp"
 #include "core/trace/trace.hpp"
 
@@ -17,17 +16,6 @@ namespace {
 /// whose commands are ready the moment that the step ends. For a long one, holding is cheaper, and NVIDIA's
 /// driver takes milliseconds for each submission with 2,000 gates pending.
 constexpr Position gated_window = 4;
-
-void call_user(const std::function<void()>& function) {
-  try {
-    function();
-  } catch (const std::exception& thrown) {
-    throw Error{Errc::callback_failed, fmt::format("a callback threw: {}", thrown.what()), 0,
-                std::current_exception()};
-  } catch (...) {
-    throw Error{Errc::callback_failed, "a callback threw; see Error::cause()", 0, std::current_exception()};
-  }
-}
 
 }  // namespace
 
@@ -88,63 +76,6 @@ void Queue::mark_timed(const Ties& ties) {
   ties.signal->stamp = stamp.completion;
 }
 
-void Queue::callback(std::function<void()> function, const Ties& ties) {
-  Step step{.action = [function = std::move(function)] { call_user(function); },
-            .is_callback = true,
-            .label = {ActivityKind::callback, "callback"}};
-  submit_step(step, ties);
-}
-
-void Queue::run_on_host(std::function<void()> function, const Label& label, const Ties& ties) {
-  Step step{.action = std::move(function), .label = label};
-  if (!traits_.is_profiling || ties.signal == nullptr) return submit_step(step, ties);
-  // Markers on either side give it times.
-  const LaunchLock lock{mutex_};
-  add_waits(ties);
-  CompletionPtr before = add_timed_marker();
-  add_step(step);
-  signal(ties, tail_, /*is_timed=*/false);
-  try {
-    signal(ties, add_timed_marker(), /*is_timed=*/true);
-    ties.signal->start_stamp = std::move(before);
-  } catch (const Error& error) {
-    timeline_->faults().add_own(end_.position, error);  // The step can no longer be refused.
-  }
-}
-
-/// The caller owns the step, so that one that is refused is destroyed after the lock.
-void Queue::submit_step(Step& step, const Ties& ties) {
-  const LaunchLock lock{mutex_};
-  add_waits(ties);
-  add_step(step);
-  if (ties.signal != nullptr) signal(ties, tail_, /*is_timed=*/false);
-}
-
-// The function stands between two markers that use the memory. The second is held, and so is all behind it.
-void Queue::run_native(std::function<void(void*)> function, const Footprint& footprint, const Ties& ties) {
-  Step step{.action = [this, function = std::move(function)] { call_user([&] { function(native()); }); },
-            .is_callback = true,
-            .label = {ActivityKind::native, "native work"}};
-  const PlainCommand marker{
-      [](backend::Queue& driver, const backend::Sync& sync, const Point&) { driver.marker(sync); }};
-  try {
-    const LaunchLock lock{mutex_};
-    add_waits(ties);
-    overtaken_ = signalled_;
-    place(marker, footprint, /*wants_event=*/false);
-    step.position = end_.position = timeline_->advance();
-    lane_.push(std::move(step));
-    end_.position = timeline_->advance();
-    CompletionPtr completion = make_completion();
-    hold(marker, footprint, completion);
-    if (ties.signal != nullptr) signal(ties, completion, /*is_timed=*/false);
-    tail_ = std::move(completion);
-  } catch (const Error&) {
-    undo_unmaps();
-    throw;
-  }
-}
-
 void Queue::expose() {
   const LaunchLock lock{mutex_};
   if (is_exposed_) return;
@@ -174,92 +105,6 @@ Record Queue::end(bool will_wait) {
 void Queue::expect_wait(Position position) {
   const LaunchLock lock{mutex_};
   if (position == end_.position && !is_exposed_ && !timeline_->is_halted()) tail(/*for_host=*/true);
-}
-
-void Queue::add_waits(const Ties& ties) {
-  timeline_->throw_if_halted();
-  for (const Record& record : ties.after) {
-    if (record.completion != nullptr) add_wait(record);
-  }
-}
-
-// The driver is given only waits for released work of this context. The lane takes the others, which is how
-// their failures are inherited, and how no command in the driver depends on another queue's callback.
-[[gnu::noinline]] void Queue::add_wait(const Record& record) {
-  Completion& source = *record.completion;
-  const bool is_covered = source.point().timeline == timeline_ || source.is_observed();
-  if (!is_covered && !(source.is_unaided() && source.shares_context(*device_))) {
-    Step step{.awaited = record};
-    add_step(step);
-    return;
-  }
-  overtaken_ = signalled_;
-  // The end of the queue now covers more, whose memory an earlier wait for it has not brought back.
-  if (!is_covered) tail_ = nullptr;
-  if (!is_covered && source.events().end != nullptr) {
-    timeline_->dependencies().add(end_.position + 1, source.events().end);
-    std::shared_ptr<const Clock> before = before_and(source);
-    waits_.push_back(source.events().end);
-    before_ = std::move(before);
-    end_.position = timeline_->advance();
-    if (is_tracing()) {
-      trace_command(timeline_->track(), {{ActivityKind::dependency, "event"},
-                                         trace_now(),
-                                         source.events().end,
-                                         nullptr,
-                                         source.point().timeline->track()});
-    }
-  }
-  if (const std::optional<Error> failure = record.failure()) {
-    end_.position = timeline_->advance();
-    timeline_->faults().add(end_.position, *failure);
-  }
-}
-
-std::shared_ptr<const Clock> Queue::before_and(const Completion& source) const {
-  auto before = before_ != nullptr ? std::make_shared<Clock>(*before_) : std::make_shared<Clock>();
-  before->add(source.point());
-  if (source.before() != nullptr) {
-    for (const Point& earlier : *source.before()) before->add(earlier);
-  }
-  return before;
-}
-
-void Queue::add_step(Step& step) {
-  step.ready = tail(/*for_host=*/step.is_callback);
-  // A user event orders no memory, and the clock would grow with each that is pending.
-  const Completion* const awaited = step.awaited.completion.get();
-  std::shared_ptr<const Clock> before =
-      awaited != nullptr && awaited->device() != nullptr ? before_and(*awaited) : before_;
-  step.position = end_.position = timeline_->advance();
-  auto done = std::make_shared<Completion>(device_, end_, before);
-  lane_.push(std::move(step));
-  tail_ = std::move(done);
-  before_ = std::move(before);
-}
-
-std::shared_ptr<const Clock> Queue::before() {
-  const LaunchLock lock{mutex_};
-  return before_;
-}
-
-bool Queue::follow(const Point& point) {
-  if (point.timeline == timeline_ || point.is_reached()) return true;
-  const std::shared_ptr<Queue> source = point.timeline->queue();
-  const Record record{source != nullptr ? source->released_completion(point.position) : nullptr,
-                      std::make_shared<Faults::Epoch>(),
-                      {}};
-  if (record.completion == nullptr) return point.is_reached();
-  mark({.after = {&record, 1}});
-  return true;
-}
-
-/// A completion at or after `position` that ends without the host's help, if there is one.
-CompletionPtr Queue::released_completion(Position position) {
-  const LaunchLock lock{mutex_};
-  CompletionPtr found =
-      timeline_->blocked_at() == Timeline::nowhere ? tail(/*for_host=*/false) : lane_.first_ready();
-  return found != nullptr && found->point().position >= position && found->is_released() ? found : nullptr;
 }
 
 /// A completion for `end_`. It costs a marker only if the last command has none and may still be running.
