@@ -1,11 +1,15 @@
 #include "core/copy.hpp"
 
+#include "backends/copy_in_parts.hpp"
+#include "backends/importer.hpp"
+#include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/pieces.hpp"
 #include "core/pool/slab.hpp"
 #include "core/region_kernel.hpp"
 
 #include <array>
+#include <functional>
 
 namespace capstan::core {
 namespace {
@@ -59,6 +63,29 @@ std::string_view reason_to_stage(const Copy& copy, const RegionKernel* kernel, Q
   return is_slow ? "the driver copies pinned memory faster" : "the driver copies only rows";
 }
 
+/// Whether the host may touch the sides that are none of Capstan's. They may be device memory that the user
+/// took from the driver and did not import.
+bool host_can_reach(const Copy& copy, Device& device) {
+  const auto is_out_of_reach = [&](const BlockPtr& block, const void* side) {
+    return block == nullptr &&
+           device.context().driver().importer().is_device_memory(device.hardware().driver(), side);
+  };
+  return !is_out_of_reach(copy.to, copy.region.destination) &&
+         !is_out_of_reach(copy.from, copy.region.source);
+}
+
+/// The one way that needs to know nothing of either side.
+auto copy_by_rows(const backend::RegionCopy& region, const Label& named) {
+  return PlainCommand{[region](backend::Queue& driver, const backend::Sync& sync, const Point&) {
+                        backend::copy_in_parts(
+                            region, sync, std::mem_fn(&backend::RegionCopy::is_row),
+                            [&](const backend::RegionCopy& row, const backend::Sync& share) {
+                              driver.copy(row.destination, row.source, row.width, share);
+                            });
+                      },
+                      named, /*single=*/region.is_row()};
+}
+
 }  // namespace
 
 bool Copy::is_direct_on(const Device& device) const {
@@ -92,23 +119,28 @@ void Copy::submit(Queue& queue, const Ties& ties, std::string_view reason) const
   box.destination_memory = memory_of(to);
   box.source_memory = memory_of(from);
 
-  if (to == nullptr && from == nullptr && !box.is_row())
+  Footprint footprint;
+  footprint.add(to.get());
+  footprint.add(from.get());
+  Device& device = *queue.device();
+  const auto by_rows = [&] { queue.submit_reaching(copy_by_rows(box, named), footprint, ties); };
+
+  if (to == nullptr && from == nullptr && !box.is_row()) {
+    if (!host_can_reach(*this, device)) return by_rows();
     return queue.run_on_host([box] { copy_on_host(box); }, named, ties);
-  RegionKernel* kernel =
-      box.is_row() ? nullptr : RegionKernel::for_copy(*queue.device(), to.get(), from.get());
+  }
+  RegionKernel* kernel = box.is_row() ? nullptr : RegionKernel::for_copy(device, to.get(), from.get());
   if ((to == nullptr) != (from == nullptr)) {
     if (const std::string_view why = reason_to_stage(*this, kernel, queue); !why.empty()) {
+      if (!host_can_reach(*this, device)) return by_rows();
       if (reason.empty()) named.reason = why;
-      return queue.run_on_host(
-          [box, kernel, &stager = queue.device()->stager()] { stager.copy(box, kernel); }, named, ties);
+      return queue.run_on_host([box, kernel, &stager = device.stager()] { stager.copy(box, kernel); }, named,
+                               ties);
     }
     kernel = nullptr;  // It cannot reach ordinary memory.
   }
   const bool is_upload = is_of_kind(from, MemoryKind::host) && is_of_kind(to, MemoryKind::device);
   const bool is_download = is_of_kind(to, MemoryKind::host) && is_of_kind(from, MemoryKind::device);
-  Footprint footprint;
-  footprint.add(to.get());
-  footprint.add(from.get());
   footprint.may_stay_on_host = box.is_row() && (is_upload || is_download);
   queue.submit_reaching(CopyCommand{box, kernel, named, is_upload}, footprint, ties);
 }

@@ -10,6 +10,8 @@ target_link_libraries(capstan_interop_tests PRIVATE capstan_conformance_support 
 capstan_add_driver_test(NAME interop DRIVERS pocl pocl7 intel-cpu nvidia coarse COMMAND capstan_interop_tests)
 capstan_add_driver_test(NAME interop.host_held DRIVERS coarse
   ENVIRONMENT CAPSTAN_QUIRKS=host_held_callbacks COMMAND capstan_interop_tests)
+capstan_add_driver_test(NAME interop.row_copies DRIVERS pocl7 intel-cpu
+  ENVIRONMENT CAPSTAN_QUIRKS=row_copies_only COMMAND capstan_interop_tests --gtest_filter=*NotImported)
 
 if(CAPSTAN_LEVEL_ZERO_INCLUDE_DIR AND CAPSTAN_LEVEL_ZERO_LOADER)
   target_sources(capstan_interop_tests PRIVATE level_zero_driver.cpp)

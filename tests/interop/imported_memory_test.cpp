@@ -39,6 +39,24 @@ TEST_F(Interop, ImportedMemoryServesFillsLaunchesCopiesAndTheHost) {
   }
 }
 
+TEST_F(Interop, TheHostDoesNotTouchTheDriversDeviceMemoryThatWasNotImported) {
+  if (device.capabilities().memory_model != MemoryModel::usm) GTEST_SKIP() << "needs USM";
+  auto* const first = static_cast<Word*>(driver.make_memory(array_bytes, MemoryKind::device));
+  auto* const second = static_cast<Word*>(driver.make_memory(array_bytes, MemoryKind::device));
+  const std::span ours = device_words(0);
+  const auto every = [](std::size_t words) { return Pitch{words * sizeof(Word)}; };
+  const Range three_words{sizeof(Word), 3};
+  const std::array<Word, 5> given{1, 0, 2, 0, 3};
+  std::array<Word, 3> found{};
+  queue.copy_region(first, every(3), given.data(), every(2), three_words);
+  queue.copy_region(second, every(4), first, every(3), three_words);
+  queue.copy_region(ours.data(), every(2), second, every(4), three_words);
+  queue.copy_region(first, every(5), ours.data(), every(2), three_words);
+  queue.copy_region(found.data(), {}, first, every(5), three_words);
+  queue.finish();
+  EXPECT_EQ(found, (std::array<Word, 3>{1, 2, 3}));
+}
+
 TEST_F(Interop, BorrowedMemoryKeepsItsContentsComingAndGoing) {
   const std::span words{static_cast<Word*>(driver.make_memory(array_bytes, MemoryKind::shared)), length};
   Raw raw_queue = driver.make_queue({});
