@@ -37,7 +37,7 @@ inline ze_context_handle_t native_context(const Device& device) { return native(
 
 /// The queue's immediate list. From now on `finish`, `query` and `record` also cover what is appended to it.
 /// A list is not thread-safe, and Capstan's threads use it while callbacks or copies on the host are
-/// pending, so prefer `enqueue`.
+/// pending, so prefer `enqueue`. On drivers before 1.7 the list is not in order: append a barrier first.
 inline ze_command_list_handle_t native(const Queue& queue) {
   return static_cast<ze_command_list_handle_t>(detail::native(Backend::level_zero, queue));
 }

@@ -53,6 +53,7 @@ class Driver {
   virtual void fill(Raw queue, std::span<Word> words, Word value) const = 0;
   virtual void copy(Raw queue, std::span<Word> to, std::span<const Word> from) const = 0;
   virtual void launch(Raw queue, Raw kernel) const = 0;
+  virtual void barrier(Raw queue) const = 0;
 
   virtual void set_argument(Raw kernel, Word* pointer) const = 0;
   virtual void open(Raw gate) const = 0;

@@ -104,6 +104,10 @@ class LevelZeroDriver final : public Driver {
                                            0, nullptr));
   }
 
+  void barrier(Raw queue) const override {
+    check_ze(zeCommandListAppendBarrier(as_list(queue), nullptr, 0, nullptr));
+  }
+
   void launch(Raw queue, Raw kernel) const override {
     const ze_group_count_t one{1, 1, 1};
     check_ze(zeKernelSetGroupSize(as_kernel(kernel), 1, 1, 1));

@@ -116,6 +116,10 @@ class OpenclDriver final : public Driver {
                   nullptr, nullptr));
   }
 
+  void barrier(Raw queue) const override {
+    check_cl(clEnqueueBarrierWithWaitList(static_cast<cl_command_queue>(queue), 0, nullptr, nullptr));
+  }
+
   void launch(Raw queue, Raw kernel) const override {
     const std::size_t one = 1;
     check_cl(clEnqueueNDRangeKernel(static_cast<cl_command_queue>(queue), static_cast<cl_kernel>(kernel), 1,

@@ -83,6 +83,7 @@ TEST_F(Interop, NativeWorkComesAfterALargeCopyOfOrdinaryMemory) {
   const std::span last = device_words(0);
   Raw handle = driver.native(queue);
   queue.copy(large.data(), source.data(), source.size());
+  driver.barrier(handle);  // An older driver's list is not in order.
   driver.copy(handle, last, large.span().last(length));
   queue.finish();
   EXPECT_TRUE(all_are(bench.read(last), 7));
