@@ -10,6 +10,7 @@ struct Quirks {
   bool host_held_callbacks = false;
   bool row_copies_only = false;
   bool shared_in_host_memory = false;
+  bool slow_event_waits = false;
   bool slow_fills = false;
   bool slow_pageable_copies = false;
   bool stuck_pointer_arguments = false;
@@ -39,6 +40,12 @@ inline constexpr std::array quirk_table{
     QuirkEntry{&Quirks::shared_in_host_memory, "shared_in_host_memory",
                "the host cannot use one shared block while a kernel uses its neighbour, so shared memory "
                "stays on the host"},
+    // On Intel's CPU driver, a wait that starts about 1 µs after a short kernel's enqueue takes three times
+    // as
+    // long as one for a marker behind it. Test: conformance.slow_event_waits.
+    QuirkEntry{
+        &Quirks::slow_event_waits, "slow_event_waits",
+        "the driver may be slow to end a wait for a command's event, so a marker behind it is waited for"},
     // Intel's CPU driver fills with anything but one byte at a fifth of a kernel's rate, NVIDIA 580 at a
     // fifteenth to four fifths, and PoCL on one core. Test: conformance.slow_transfers.
     QuirkEntry{&Quirks::slow_fills, "slow_fills", "the driver fills slowly, so a kernel does large fills"},

@@ -148,6 +148,10 @@ class Queue {
   /// Notes that the host is about to wait for `position`, so that maps can be enqueued ahead.
   void expect_wait(Position position);
 
+  /// For the quirk `slow_event_waits`: if the queue ends with the user's event at `position`, waits for a
+  /// marker behind it. A failure is left for the wait on that event.
+  void wait_behind(Position position) noexcept;
+
   /// Advances the timeline as far as it can by the deadline, without waiting for a callback or a user event.
   void catch_up(Deadline deadline) noexcept;
 

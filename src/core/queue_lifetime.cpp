@@ -115,6 +115,20 @@ bool Queue::query() {
   return is_complete;
 }
 
+void Queue::wait_behind(Position position) noexcept {
+  quietly("waiting behind an event", [&] {
+    backend::EventPtr marker;
+    {
+      const LaunchLock lock{mutex_};
+      if (position != end_.position || position != signalled_ || end_.is_reached() || is_exposed_ ||
+          timeline_->blocked_at() != Timeline::nowhere || timeline_->is_halted() || drivers_are_gone())
+        return;
+      driver_->marker({.signal = &marker});
+    }
+    marker->wait(backend::forever);
+  });
+}
+
 Queue::Finishing Queue::begin_finish() {
   const std::uint64_t number = timeline_->freed_into().begin_finish();
   return {number, end()};

@@ -24,14 +24,16 @@ std::optional<Error> Record::failure() const {
 bool Record::wait(Deadline deadline) const {
   if (completion == nullptr) return true;
   if (deadline != backend::forever || completion->is_observed()) return completion->wait(deadline);
-  if (const Device* device = completion->device().get();
-      device != nullptr && !device->context().coherence().is_settled()) {
-    if (const std::shared_ptr<Queue> source = completion->point().timeline->queue()) {
-      source->expect_wait(completion->point().position);
-    }
+  const Device* const device = completion->device().get();
+  const Point& point = completion->point();
+  if (device != nullptr && !device->context().coherence().is_settled()) {
+    if (const std::shared_ptr<Queue> source = point.timeline->queue()) source->expect_wait(point.position);
   }
-  const HostSpan span{{ActivityKind::wait, "wait"}, completion->point().timeline->track().get()};
-  const Lane::WaitScope scope{completion->point()};
+  const HostSpan span{{ActivityKind::wait, "wait"}, point.timeline->track().get()};
+  const Lane::WaitScope scope{point};
+  if (device != nullptr && device->info().quirks.slow_event_waits) {
+    if (const std::shared_ptr<Queue> source = point.timeline->queue()) source->wait_behind(point.position);
+  }
   return completion->wait(deadline);
 }
 

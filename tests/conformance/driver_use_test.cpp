@@ -84,6 +84,19 @@ TEST_F(DriverUse, AWarmLaunchIsOneCallAndOneForEachThingThatChanged) {
   EXPECT_TRUE(all_are(words, 10));
 }
 
+TEST_F(DriverUse, AWaitForTheLastEventCostsAMarkerOnlyWithItsQuirk) {
+  const auto words = make_words(MemoryKind::device, 0);
+  const auto markers =
+      static_cast<std::uint64_t>(std::ranges::count(device.quirks(), "slow_event_waits", &Quirk::name));
+  Event first;
+  Event last;
+  queue.fill(words.data(), 1, length, {.signal = &first});
+  queue.fill(words.data(), 2, length, {.signal = &last});
+  EXPECT_EQ(count([&] { first.wait(); }).events, 0U);
+  EXPECT_EQ(count([&] { last.wait(); }).events, markers);
+  EXPECT_EQ(count([&] { queue.finish(); }).events, 0U);
+}
+
 TEST_F(DriverUse, AWarmAllocateAndFreeCallsNoDriver) {
   for (const MemoryKind kind : all_kinds) {
     for (const USMPool& pool : {device.default_pool(kind), USMPool{device, {.kind = kind}}}) {

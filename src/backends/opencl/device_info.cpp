@@ -147,6 +147,7 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   const bool is_intel_cpu = is_cpu && info.properties.platform.starts_with("Intel");
   const bool is_pocl_cpu = is_cpu && info.properties.platform == "Portable Computing Language";
   info.quirks.row_copies_only = info.capabilities.memory_model == MemoryModel::usm && !is_cpu;
+  info.quirks.slow_event_waits = is_intel_cpu;
   info.quirks.slow_fills = is_nvidia || is_intel_cpu || is_pocl_cpu;
   if (is_intel_cpu) info.slow_fill_bytes = std::size_t{256} << 10U;
   // One thread of ours is no faster than the driver.
