@@ -41,8 +41,7 @@ inline constexpr std::array quirk_table{
                "the host cannot use one shared block while a kernel uses its neighbour, so shared memory "
                "stays on the host"},
     // On Intel's CPU driver, a wait that starts about 1 µs after a short kernel's enqueue takes three times
-    // as
-    // long as one for a marker behind it. Test: conformance.slow_event_waits.
+    // as long as one for a marker behind it. Test: conformance.slow_event_waits.
     QuirkEntry{
         &Quirks::slow_event_waits, "slow_event_waits",
         "the driver may be slow to end a wait for a command's event, so a marker behind it is waited for"},

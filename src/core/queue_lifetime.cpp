@@ -125,7 +125,11 @@ void Queue::wait_behind(Position position) noexcept {
         return;
       driver_->marker({.signal = &marker});
     }
-    marker->wait(backend::forever);
+    try {
+      marker->wait(backend::forever);
+    } catch (const Error& error) {
+      if (!ends_command(error)) throw;
+    }
   });
 }
 

@@ -47,7 +47,7 @@ add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_
   FILTER *Spirv*:Cache.*:Devices.*:Launches.*:Programs.*:Sources.*)
 add_conformance_run(conformance.slow_transfers DRIVERS coarse
   ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies FILTER LargeTransfers.*)
-add_conformance_run(conformance.slow_event_waits DRIVERS coarse
+add_conformance_run(conformance.slow_event_waits DRIVERS coarse level-zero
   ENVIRONMENT CAPSTAN_QUIRKS=slow_event_waits FILTER Events.*:*Failures.*:DriverUse.AWaitForTheLast*)
 add_conformance_run(conformance.row_copies DRIVERS pocl7 intel-cpu coarse
   ENVIRONMENT CAPSTAN_QUIRKS=row_copies_only FILTER *Transfer*.*Region*:*Interleave:PeerCopies.*Rectangle*)
