@@ -48,8 +48,8 @@ class Importer : public Interface {
   virtual ImportedKernel kernel(Device& device, void* handle) = 0;
   virtual std::unique_ptr<Memory> memory(Device& device, void* base, std::size_t bytes, MemoryKind kind) = 0;
 
-  /// Whether the driver knows `pointer` to lie in device memory of the context. It cannot tell for SVM.
-  [[nodiscard]] virtual bool is_device_memory(const Device& device, const void* pointer) const = 0;
+  /// Whether the driver knows `pointer` as device or shared memory of the context. It cannot tell for SVM.
+  [[nodiscard]] virtual bool may_be_on_device(const Device& device, const void* pointer) const = 0;
 };
 
 /// Throws `Errc::invalid_argument` with the reason, unless `holds`.

@@ -63,15 +63,10 @@ std::string_view reason_to_stage(const Copy& copy, const RegionKernel* kernel, Q
   return is_slow ? "the driver copies pinned memory faster" : "the driver copies only rows";
 }
 
-/// Whether the host may touch the sides that are none of Capstan's. They may be device memory that the user
-/// took from the driver and did not import.
+/// Whether the host may touch the sides that are none of Capstan's.
 bool host_can_reach(const Copy& copy, Device& device) {
-  const auto is_out_of_reach = [&](const BlockPtr& block, const void* side) {
-    return block == nullptr &&
-           device.context().driver().importer().is_device_memory(device.hardware().driver(), side);
-  };
-  return !is_out_of_reach(copy.to, copy.region.destination) &&
-         !is_out_of_reach(copy.from, copy.region.source);
+  return (copy.to != nullptr || !is_drivers_memory(device, copy.region.destination)) &&
+         (copy.from != nullptr || !is_drivers_memory(device, copy.region.source));
 }
 
 /// The one way that needs to know nothing of either side.
@@ -87,6 +82,10 @@ auto copy_by_rows(const backend::RegionCopy& region, const Label& named) {
 }
 
 }  // namespace
+
+bool is_drivers_memory(Device& device, const void* pointer) {
+  return device.context().driver().importer().may_be_on_device(device.hardware().driver(), pointer);
+}
 
 bool Copy::is_direct_on(const Device& device) const {
   const auto is_at_hand = [&](const BlockPtr& block) {

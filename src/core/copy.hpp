@@ -6,10 +6,14 @@
 
 namespace capstan::core {
 
+/// For a pointer in no block: whether it is device or shared memory that the user took from the driver in the
+/// device's context and did not import. Only that context's queues may touch it.
+[[nodiscard]] bool is_drivers_memory(Device& device, const void* pointer);
+
 /// A copy that has been validated. One of a single row has no pitches.
 struct Copy {
   backend::RegionCopy region;
-  BlockPtr to;  ///< Null for ordinary host memory, as is `from`.
+  BlockPtr to;  ///< Null for memory that is not Capstan's, as is `from`.
   BlockPtr from;
 
   /// Whether the driver can do it on a queue of `device`.

@@ -136,9 +136,13 @@ void copy_through_host(const Copy& copy, const std::shared_ptr<Device>& to,
   writer.finish();
 }
 
+/// `to` and `from` are the devices that reach each side, or null for ordinary memory.
 void run_relay(const Copy& copy, const std::shared_ptr<Device>& to, const std::shared_ptr<Device>& from) {
+  // The other side's owner would take memory that was not imported for ordinary memory.
+  const bool has_drivers_memory =
+      (copy.to == nullptr && to != nullptr) || (copy.from == nullptr && from != nullptr);
   for (const std::shared_ptr<Device>& owner : {from, to}) {
-    if (owner == nullptr || !copy.is_direct_on(*owner)) continue;
+    if (has_drivers_memory || owner == nullptr || !copy.is_direct_on(*owner)) continue;
     Leg leg{owner, nullptr};
     leg.start(copy);
     leg.finish();
@@ -150,16 +154,19 @@ void run_relay(const Copy& copy, const std::shared_ptr<Device>& to, const std::s
 }  // namespace
 
 void relay_copy(Queue& queue, const Copy& copy, const Ties& ties) {
-  const auto owner_of = [](const BlockPtr& block) {
-    return block != nullptr ? block->device->share() : nullptr;
+  const auto owner_of = [&](const BlockPtr& block, const void* side) -> std::shared_ptr<Device> {
+    if (block != nullptr) return block->device->share();
+    return is_drivers_memory(*queue.device(), side) ? queue.device() : nullptr;
   };
+  const std::shared_ptr<Device> to = owner_of(copy.to, copy.region.destination);
+  const std::shared_ptr<Device> from = owner_of(copy.from, copy.region.source);
   std::vector<std::shared_ptr<Loan>> loans;
-  for (const std::shared_ptr<Device>& owner : {owner_of(copy.to), owner_of(copy.from)}) {
+  for (const std::shared_ptr<Device>& owner : {to, from}) {
     if (owner != nullptr && &owner->context() != &queue.device()->context())
       loans.push_back(std::make_shared<Loan>(owner));
   }
   queue.run_on_host(
-      [copy, to = owner_of(copy.to), from = owner_of(copy.from), loans = std::move(loans)] {
+      [copy, to, from, loans = std::move(loans)] {
         try {
           run_relay(copy, to, from);
         } catch (const Error& error) {

@@ -57,6 +57,27 @@ TEST_F(Interop, TheHostDoesNotTouchTheDriversDeviceMemoryThatWasNotImported) {
   EXPECT_EQ(found, (std::array<Word, 3>{1, 2, 3}));
 }
 
+TEST_F(Interop, AnotherContextDoesNotTouchMemoryThatWasNotImported) {
+  if (device.capabilities().memory_model != MemoryModel::usm) GTEST_SKIP() << "needs USM";
+  const Allocation<Word> theirs = foreign.device.allocate<Word>(6);
+  const Pitch every_other{2 * sizeof(Word)};
+  const Range three_words{sizeof(Word), 3};
+  for (const MemoryKind kind : {MemoryKind::device, MemoryKind::shared}) {
+    SCOPED_TRACE(to_string(kind));
+    auto* const raw = static_cast<Word*>(driver.make_memory(array_bytes, kind));
+    const std::array<Word, 6> given{1, 2, 3, 4, 5, 6};
+    std::array<Word, 6> found{};
+    queue.copy(theirs.data(), given.data(), 6);
+    queue.copy(raw, theirs.data(), 6);
+    queue.copy_region(theirs.data() + 1, every_other, raw, every_other, three_words);  // 1 1 3 3 5 5
+    queue.copy_region(raw, every_other, theirs.data() + 3, {}, three_words);           // 3 2 5 4 5 6
+    queue.copy(theirs.data(), raw, 6);
+    queue.copy(found.data(), theirs.data(), 6);
+    queue.finish();
+    EXPECT_EQ(found, (std::array<Word, 6>{3, 2, 5, 4, 5, 6}));
+  }
+}
+
 TEST_F(Interop, BorrowedMemoryKeepsItsContentsComingAndGoing) {
   const std::span words{static_cast<Word*>(driver.make_memory(array_bytes, MemoryKind::shared)), length};
   Raw raw_queue = driver.make_queue({});

@@ -119,10 +119,10 @@ std::unique_ptr<backend::Memory> Importer::memory(backend::Device& device, void*
   return std::make_unique<Memory>(context, base, bytes);
 }
 
-bool Importer::is_device_memory(const backend::Device& /*device*/, const void* pointer) const {
+bool Importer::may_be_on_device(const backend::Device& /*device*/, const void* pointer) const {
   auto properties = blank<ze_memory_allocation_properties_t>(ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
   api.zeMemGetAllocProperties(context_.handle().get(), pointer, &properties, nullptr);
-  return properties.type == ZE_MEMORY_TYPE_DEVICE;
+  return properties.type == ZE_MEMORY_TYPE_DEVICE || properties.type == ZE_MEMORY_TYPE_SHARED;
 }
 
 }  // namespace capstan::backend::level_zero

@@ -16,7 +16,7 @@ class Importer final : public backend::Importer {
   ImportedKernel kernel(backend::Device& device, void* handle) override;
   std::unique_ptr<backend::Memory> memory(backend::Device& device, void* base, std::size_t bytes,
                                           MemoryKind kind) override;
-  [[nodiscard]] bool is_device_memory(const backend::Device& device, const void* pointer) const override;
+  [[nodiscard]] bool may_be_on_device(const backend::Device& device, const void* pointer) const override;
 
  private:
   const Context& context_;

@@ -169,11 +169,12 @@ std::unique_ptr<backend::Memory> Importer::memory(backend::Device& device, void*
   return std::make_unique<Memory>(context_.handle(), ours, base, bytes);
 }
 
-bool Importer::is_device_memory(const backend::Device& device, const void* pointer) const {
+bool Importer::may_be_on_device(const backend::Device& device, const void* pointer) const {
   const UsmApi* usm = static_cast<const Device&>(device).usm();
-  return usm != nullptr && usm->clGetMemAllocInfoINTEL.get<cl_unified_shared_memory_type_intel>(
-                               context_.handle(), pointer, cl_mem_info_intel{CL_MEM_ALLOC_TYPE_INTEL}) ==
-                               CL_MEM_TYPE_DEVICE_INTEL;
+  if (usm == nullptr) return false;
+  const auto type = usm->clGetMemAllocInfoINTEL.get<cl_unified_shared_memory_type_intel>(
+      context_.handle(), pointer, cl_mem_info_intel{CL_MEM_ALLOC_TYPE_INTEL});
+  return type == CL_MEM_TYPE_DEVICE_INTEL || type == CL_MEM_TYPE_SHARED_INTEL;
 }
 
 }  // namespace capstan::backend::opencl

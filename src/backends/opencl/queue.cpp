@@ -94,7 +94,8 @@ void Queue::copy(void* destination, const void* source, std::size_t bytes, const
 }
 
 // Neither SVM nor USM has a rectangular copy, so it goes through buffers over the allocations. The USM
-// extension does not promise that those are the same bytes, which on a CPU they are.
+// extension does not promise that those are the same bytes, which on a CPU they are. There, USM that was not
+// imported also serves as the host side.
 void Queue::copy_region(const RegionCopy& region, const Sync& sync) {
   const auto has_buffer = [](backend::Memory* side) {
     return side == nullptr || dynamic_cast<Memory*>(side) != nullptr;
