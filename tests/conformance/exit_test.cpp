@@ -82,16 +82,43 @@ SCENARIO(finish_in_destructor) {
   globals.last_act = [] { error_of([] { globals.bench->queue.finish(); }); };
 }
 
+void end_without_driver_calls(const std::function<void()>& action) {
+  globals.last_act = [action, simulator = sim::Control::find()] {
+    const auto calls = [&] { return simulator != nullptr ? simulator->total_calls() : 0; };
+    const std::uint64_t before = calls();
+    action();
+    if (calls() != before) std::puts("the driver was called");
+  };
+}
+
 SCENARIO(submit_in_destructor) {
   Workbench& bench = fill_globals();
   bench.kernel("add");
-  globals.last_act = [&bench, simulator = sim::Control::find()] {
-    const auto calls = [&] { return simulator != nullptr ? simulator->total_calls() : 0; };
-    const std::uint64_t before = calls();
+  end_without_driver_calls([&bench] {
     expect_cancelled([&] { static_cast<void>(bench.device.allocate<Word>(length, MemoryKind::shared)); });
     expect_cancelled([&] { bench.add(bench.queue, globals.words, 1); });
-    if (calls() != before) std::puts("the driver was called");
-  };
+  });
+}
+
+// Each of these copies needs the driver before it reaches the queue.
+SCENARIO(copy_in_destructor) {
+  std::vector<Device> devices = fresh_pair();
+  devices.push_back(fresh_device());
+  const Queue& queue = globals.bench.emplace(devices.front()).queue;
+  const auto sources = std::make_shared<std::vector<Allocation<Word>>>();
+  for (const Device& owner : devices) {
+    static_cast<void>(devices.front().peer_support(owner));
+    sources->push_back(owner.allocate<Word>(1));
+  }
+  end_without_driver_calls([&queue, sources] {
+    std::array<Word, 4> words{};
+    for (const Allocation<Word>& source : *sources)
+      expect_cancelled([&] { queue.copy(words.data(), source.data(), 1); });
+    const Pitch every_other{2 * sizeof(Word)};
+    const std::array<Word, 2> given{};
+    expect_cancelled(
+        [&] { queue.copy_region(words.data(), every_other, given.data(), {}, {sizeof(Word), 2}); });
+  });
 }
 
 SCENARIO(join_waiter_of_user_event) {
@@ -161,6 +188,7 @@ TEST(Exit, MainReturnsWithWorkBehindAnUnsignalledUserEvent) { expect_clean_exit(
 TEST(Exit, MainReturnsWithWorkBehindABlockedCallback) { expect_clean_exit(behind_blocked_callback); }
 TEST(Exit, AGlobalsDestructorWaitsForWorkThatCanNeverRun) { expect_clean_exit(finish_in_destructor); }
 TEST(Exit, AGlobalsDestructorIsRefusedWorkWithoutADriverCall) { expect_clean_exit(submit_in_destructor); }
+TEST(Exit, AGlobalsDestructorIsRefusedCopiesWithoutADriverCall) { expect_clean_exit(copy_in_destructor); }
 TEST(Exit, DroppingAStaticUserEventWakesItsWaiter) { expect_clean_exit(join_waiter_of_user_event); }
 TEST(Exit, WorkBehindAUserEventDroppedInADestructorNeverStarts) {
   expect_clean_exit(drop_user_event_in_destructor);

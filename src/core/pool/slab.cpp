@@ -5,6 +5,7 @@
 #include "core/device.hpp"
 #include "core/log.hpp"
 #include "core/pool/pool.hpp"
+#include "core/process_exit.hpp"
 
 #include <algorithm>
 
@@ -40,6 +41,7 @@ void Slab::lend_to(const Device& user) {
   if (kind_ != MemoryKind::device || &user.hardware().root() == &device_.hardware().root()) return;
   const Lock lock{mutex_};
   if (std::ranges::count(borrowers_, &user) != 0) return;
+  if (drivers_are_gone()) throw exit_error();
   memory_->lend_to(user.hardware().driver());
   borrowers_.push_back(&user);
 }
