@@ -99,6 +99,7 @@ TEST_F(RecordedTransfers, ARegionOfOrdinaryMemoryIsStagedForTheKernelThatCopiesI
     GTEST_SKIP() << "needs USM and the quirk row_copies_only";
   const std::array<Word, 2> ordinary{5, 6};
   queue.copy_region(words.data(), {2 * sizeof(Word)}, ordinary.data(), {}, {sizeof(Word), 2});
+  queue.finish();
   const std::vector<Word> result = read(words);
   EXPECT_TRUE(result[0] == 5 && result[1] == 0 && result[2] == 6);
   EXPECT_EQ(recorded({copy}, queue.id()).at(0).reason, "the driver copies only rows");
