@@ -47,6 +47,27 @@ TEST(Heap, NeverMergesSlabsThatAdjoin) {
   EXPECT_EQ(heap.reserved(), granule);
 }
 
+TEST(Heap, AChunkThatWasGivenLazilyServesItsOwnSizeOrMergesForAnother) {
+  Heap heap;
+  heap.add_slab(slab_start, 8 * granule, nullptr);
+  Chunk* const first = take(heap, 1);
+  Chunk* const second = take(heap, 1);
+  heap.give_lazily(*first);
+  heap.give_lazily(*second);
+  EXPECT_TRUE(heap.is_unused());
+  EXPECT_EQ(heap.take_recent({granule, granule}), nullptr);
+  EXPECT_EQ(heap.take_recent({1, 2 * granule}), nullptr);
+  EXPECT_EQ(heap.take_recent({1, granule}), second);
+  EXPECT_FALSE(heap.is_unused());
+
+  heap.give_lazily(*second);
+  Chunk* const whole = take(heap, 8 * granule);
+  ASSERT_NE(whole, nullptr);
+  heap.give_lazily(*whole);
+  EXPECT_EQ(heap.remove_unused(0).size(), 1U);
+  EXPECT_TRUE(heap.is_unused());
+}
+
 TEST(Heap, ARunSpansReadyAndUsableChunksAndLeavesTheRestPending) {
   Heap heap;
   Stash stash;
@@ -58,10 +79,10 @@ TEST(Heap, ARunSpansReadyAndUsableChunksAndLeavesTheRestPending) {
   Heap::park(*chunks[2], stash, 2);
   Heap::park(*chunks[3], stash, 3);
   const auto up_to_2 = [](const Chunk& chunk) { return chunk.position <= 2; };
-  EXPECT_EQ(Heap::find_run(stash, {12 * granule, granule}, up_to_2), nullptr);
+  EXPECT_EQ(heap.find_run(stash, {12 * granule, granule}, up_to_2), nullptr);
 
   const Request request{10 * granule, granule};
-  const Chunk& carved = heap.carve(*Heap::find_run(stash, request, up_to_2), request);
+  const Chunk& carved = heap.carve(*heap.find_run(stash, request, up_to_2), request);
   EXPECT_EQ(carved.start, slab_start);
   EXPECT_EQ(carved.size, 11 * granule);
   EXPECT_EQ(stash.oldest->start, carved.end());
@@ -84,7 +105,7 @@ TEST(Heap, RandomUseNeverOverlapsAndEndsWhole) {
   for (Position step = 1; step <= 20'000; ++step) {
     const Request request{1 + random() % (std::size_t{2} << random() % 20), granule << random() % 3 * 3};
     Chunk* first = step % 2 == 0 ? heap.ready().good_fit(request)
-                                 : Heap::find_run(stash, request, [](const Chunk&) { return true; });
+                                 : heap.find_run(stash, request, [](const Chunk&) { return true; });
     if (first != nullptr) {
       Chunk& chunk = heap.carve(*first, request);
       ASSERT_EQ(chunk.start % request.alignment, 0U);

@@ -53,6 +53,7 @@ void Pool::refuse(std::size_t bytes, std::size_t alignment) const {
     heap_.take(*exact);
     return exact;
   }
+  if (Chunk* recent = heap_.take_recent(request)) return recent;
   // Free chunks merge before any is split, or small blocks would land in the middle of large gaps.
   if (options_.reuse.when_complete) {
     for (const std::unique_ptr<Stash>& stash : stashes_) {
@@ -180,11 +181,11 @@ void* Pool::reuse_by_waiting(const Request& request, Queue& queue) {
 }
 
 /// The first of the free chunks to cut the request from. Within a stash, `usable` holds up to some age.
-Chunk* Pool::search(const Request& request, const Usable& usable) const {
+Chunk* Pool::search(const Request& request, const Usable& usable) {
   if (!is_tracked_) {
     if (Chunk* ready = heap_.ready().any_fit(request)) return ready;
     for (const std::unique_ptr<Stash>& stash : stashes_) {
-      if (Chunk* run = Heap::find_run(*stash, request, usable)) return run;
+      if (Chunk* run = heap_.find_run(*stash, request, usable)) return run;
     }
     return nullptr;
   }

@@ -48,7 +48,7 @@ void Pool::give_after_all(const void* pointer) {
       take_back(*chunk);
       is_ready = !busy.are_several && !is_tracked_;
       if (is_ready) {
-        heap_.give(*chunk);
+        heap_.give_lazily(*chunk);
         if (heap_.is_unused()) leftovers.pin = std::move(pin_);
         if (heap_.reserved() <= options_.release_threshold) return;
       }

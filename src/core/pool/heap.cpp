@@ -30,6 +30,7 @@ Chunk& Heap::add_slab(Address start, std::size_t size, const std::shared_ptr<Sla
 }
 
 std::vector<std::shared_ptr<Slab>> Heap::remove_unused(std::size_t keep_bytes) {
+  merge_recent();
   std::vector<std::shared_ptr<Slab>> removed;
   for (auto next = arenas_.begin(); next != arenas_.end() && reserved_ > keep_bytes;) {
     Chunk& first = *table_.find(next->first);
@@ -153,6 +154,7 @@ void Heap::merge_above(Chunk& lower) noexcept {
 Chunk* Heap::find_run(const Stash& stash, const Request& request,
                       const std::function<bool(const Chunk&)>& usable) {
   constexpr std::size_t enough = 256;  // Having looked at this many, any run will do.
+  merge_recent();
   const auto joins = [&](const Chunk* chunk) {
     return chunk != nullptr && (chunk->state == Chunk::State::ready || (chunk->is_free() && usable(*chunk)));
   };

@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace capstan::core {
@@ -39,7 +40,10 @@ class Heap {
   /// Whether every chunk is ready.
   [[nodiscard]] bool is_unused() const noexcept { return ready_bytes_ == reserved_; }
 
-  [[nodiscard]] const Bins& ready() const noexcept { return ready_; }
+  [[nodiscard]] const Bins& ready() noexcept {
+    merge_recent();
+    return ready_;
+  }
 
   /// Cuts the request from the free chunks that begin with `first`, and sets it aside. What is left of them
   /// keeps its state.
@@ -66,10 +70,27 @@ class Heap {
   /// Makes a chunk that is not free ready, and merges it with its neighbours.
   void give(Chunk& chunk) noexcept;
 
+  /// The same, but the chunk stays whole until someone looks for other room, in case its size is asked for
+  /// next.
+  void give_lazily(Chunk& chunk) noexcept {
+    merge_recent();
+    recent_ = &chunk;
+    ready_bytes_ += chunk.size;
+  }
+
+  /// Sets aside that chunk, if it is just what the request needs.
+  [[nodiscard]] Chunk* take_recent(const Request& request) noexcept {
+    if (recent_ == nullptr || recent_->size != request.padded() || recent_->start % request.alignment != 0 ||
+        (recent_->is_in_large_slab && !request.takes_large_slabs))
+      return nullptr;
+    ready_bytes_ -= recent_->size;
+    return std::exchange(recent_, nullptr);
+  }
+
   /// The first chunk of a short run of adjacent ones that holds the request. Each is ready or `usable`, and
   /// one is in `stash`. Null if there is none.
-  [[nodiscard]] static Chunk* find_run(const Stash& stash, const Request& request,
-                                       const std::function<bool(const Chunk&)>& usable);
+  [[nodiscard]] Chunk* find_run(const Stash& stash, const Request& request,
+                                const std::function<bool(const Chunk&)>& usable);
 
   [[nodiscard]] Chunk* starting_at(Address address) const noexcept { return table_.find(address); }
 
@@ -89,6 +110,12 @@ class Heap {
     chunk.state = Chunk::State::aside;
   }
 
+  void merge_recent() noexcept {
+    if (recent_ == nullptr) return;
+    ready_bytes_ -= recent_->size;
+    give(*std::exchange(recent_, nullptr));
+  }
+
   Chunk& split(Chunk& chunk, Address at) noexcept;
   void take_up_to(Chunk& chunk, Address end) noexcept;
   void merge_above(Chunk& lower) noexcept;
@@ -100,6 +127,7 @@ class Heap {
   std::size_t ready_bytes_ = 0;
   std::map<Address, Arena> arenas_;
   Bins ready_;
+  Chunk* recent_ = nullptr;  ///< From `give_lazily`. It counts as ready, but is still aside.
 };
 
 }  // namespace capstan::core

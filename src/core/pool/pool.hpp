@@ -121,7 +121,7 @@ class Pool final : public BlockSource {
   // These need `mutex_`.
   void trace_stats() const;
   Chunk* take_at_once(const Request& request, const Timeline* timeline);
-  [[nodiscard]] Chunk* search(const Request& request, const Usable& usable) const;
+  [[nodiscard]] Chunk* search(const Request& request, const Usable& usable);
   Chunk& add_slab(const std::shared_ptr<Slab>& slab, bool is_for_large);
   void* hand_out(Chunk& chunk, std::size_t bytes) noexcept;
   [[nodiscard]] BlockPtr make_block(const Chunk& chunk, RegionPtr region) const;
