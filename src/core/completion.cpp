@@ -6,6 +6,8 @@
 #include "core/fail.hpp"
 #include "core/process_exit.hpp"
 
+#include <thread>
+
 namespace capstan::core {
 
 CompletionPtr Completion::import(std::shared_ptr<Device> device, backend::EventPtr event) {
@@ -68,6 +70,20 @@ bool Completion::wait(Deadline deadline) {
     return false;
   observed_.store(!is_imported_, std::memory_order_release);
   return true;
+}
+
+void Completion::wait_awake() {
+  constexpr std::chrono::microseconds moment{50};
+  if (is_released()) return;
+  try {
+    const CompletionPtr prelude = prelude_.lock();
+    if (prelude == nullptr) return;
+    prelude->reach(backend::forever);
+  } catch (const Error&) {
+    return;
+  }
+  const Deadline end = std::chrono::steady_clock::now() + moment;
+  while (!is_released() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
 }
 
 bool Completion::wait_for_driver(Deadline deadline) {

@@ -59,12 +59,20 @@ class Completion {
   /// After either, how the driver failed the command, if it did.
   [[nodiscard]] std::optional<Error> driver_failure() const;
 
+  /// For a callback's point, before it is shared: the work that the callback follows.
+  void set_prelude(const std::shared_ptr<Completion>& prelude) noexcept { prelude_ = prelude; }
+
+  /// Hides the time that a thread takes to wake: waits for the prelude rather than for the point, and then
+  /// gives the callback a moment to end. Failures are left for the wait that follows.
+  void wait_awake();
+
  private:
   bool wait_for_driver(Deadline deadline);
 
   std::shared_ptr<Device> device_;  ///< Keeps the context alive for longer than `events_`.
   Point point_;
   std::shared_ptr<const Clock> before_;
+  std::weak_ptr<Completion> prelude_;
   Events events_;
   backend::EventPtr stand_in_;
   bool is_imported_ = false;

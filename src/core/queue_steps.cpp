@@ -1,4 +1,5 @@
 // The steps that a queue takes on the host: callbacks, native work and Capstan's own commands.
+#include "core/device.hpp"
 #include "core/fail.hpp"
 #include "core/queue.hpp"
 
@@ -83,6 +84,8 @@ void Queue::add_step(Step& step) {
       awaited != nullptr && awaited->device() != nullptr ? before_and(*awaited) : before_;
   step.position = end_.position = timeline_->advance();
   auto done = std::make_shared<Completion>(device_, end_, before);
+  // On a CPU the waiter would take a core from the work.
+  if (step.is_callback && device_->info().properties.type != DeviceType::cpu) done->set_prelude(step.ready);
   lane_.push(std::move(step));
   tail_ = std::move(done);
   before_ = std::move(before);

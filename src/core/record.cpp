@@ -34,6 +34,7 @@ bool Record::wait(Deadline deadline) const {
   if (device != nullptr && device->info().quirks.slow_event_waits) {
     if (const std::shared_ptr<Queue> source = point.timeline->queue()) source->wait_behind(point.position);
   }
+  completion->wait_awake();
   return completion->wait(deadline);
 }
 
