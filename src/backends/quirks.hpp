@@ -8,8 +8,11 @@ namespace capstan::backend {
 /// The driver faults that a device has. A backend sets them, and `CAPSTAN_QUIRKS` overrides them.
 struct Quirks {
   bool host_held_callbacks = false;
+  bool leaky_fills = false;
   bool row_copies_only = false;
   bool shared_in_host_memory = false;
+  bool shared_pointer_lists = false;
+  bool slow_copy_waits = false;
   bool slow_event_waits = false;
   bool slow_fills = false;
   bool slow_pageable_copies = false;
@@ -31,6 +34,10 @@ inline constexpr std::array quirk_table{
     QuirkEntry{
         &Quirks::host_held_callbacks, "host_held_callbacks",
         "the driver cannot safely wait for the host, so commands behind a callback are held on the host"},
+    // NVIDIA 580 keeps 720 bytes for each clEnqueueSVMMemFill, and with them the context.
+    // Test: conformance.leaky_fills.
+    QuirkEntry{&Quirks::leaky_fills, "leaky_fills",
+               "each of the driver's SVM fills leaks, so a buffer over the same bytes is filled"},
     // OpenCL's USM extension has no rectangular copy, and only on a CPU does a buffer over USM stand for the
     // same bytes. Test: conformance.row_copies.
     QuirkEntry{&Quirks::row_copies_only, "row_copies_only",
@@ -40,6 +47,17 @@ inline constexpr std::array quirk_table{
     QuirkEntry{&Quirks::shared_in_host_memory, "shared_in_host_memory",
                "the host cannot use one shared block while a kernel uses its neighbour, so shared memory "
                "stays on the host"},
+    // If a kernel gets a new list of SVM pointers while NVIDIA 580 holds back a launch of it,
+    // clReleaseContext
+    // never returns. Test: conformance.stuck_pointers.
+    QuirkEntry{&Quirks::shared_pointer_lists, "shared_pointer_lists",
+               "a pending launch shares its kernel's list of reachable memory, so the driver's kernel is "
+               "made anew for a new list"},
+    // On NVIDIA 580 and Intel's CPU driver, a marker behind a copy of ordinary memory ends 3 to 8 µs after
+    // the copy's own event. Test: conformance.slow_copy_waits.
+    QuirkEntry{
+        &Quirks::slow_copy_waits, "slow_copy_waits",
+        "a marker behind a copy of ordinary memory is slow, so a copy that a wait may follow gets an event"},
     // On Intel's CPU driver, a wait that starts about 1 µs after a short kernel's enqueue takes three times
     // as long as one for a marker behind it. Test: conformance.slow_event_waits.
     QuirkEntry{

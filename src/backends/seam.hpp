@@ -151,16 +151,22 @@ struct RegionCopy {
   [[nodiscard]] bool is_row() const noexcept { return rows == 1 && slices == 1; }
 };
 
+/// A pattern to repeat. Its size is a power of two up to `DeviceInfo::max_fill_pattern`, and divides the
+/// address and `bytes`.
+struct Fill {
+  std::byte* destination;
+  std::span<const std::byte> pattern;
+  std::size_t bytes;
+  Memory* memory = nullptr;  ///< With the quirk `leaky_fills`, the allocation to fill by way of.
+};
+
 /// Runs commands in order. Not thread-safe. No method waits for the device, and no size is zero.
 class Queue : public Native {
  public:
   virtual void launch(Kernel& kernel, const Sync& sync) = 0;
   virtual void copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) = 0;
   virtual void copy_region(const RegionCopy& region, const Sync& sync) = 0;
-
-  /// The pattern's size is a power of two up to `DeviceInfo::max_fill_pattern`, and divides the address.
-  virtual void fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes,
-                    const Sync& sync) = 0;
+  virtual void fill(const Fill& fill, const Sync& sync) = 0;
 
   /// Where the driver cannot move memory ahead of its use, this is a marker.
   virtual void prefetch(const void* pointer, std::size_t bytes, const Sync& sync) = 0;

@@ -179,7 +179,7 @@ void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
 
 /// Replaces the driver's kernel, and gives the new one the first `kept` arguments. OpenCL, the only backend
 /// that needs this, keeps a released kernel for its pending launches.
-void Arguments::renew(unsigned kept) {
+void Arguments::renew(std::size_t kept) {
   driver_ = program_.driver()->create_kernel(entry_.name);
   ++generation_;
   for (Binding& binding : bindings_) binding.is_set = binding.had_pointer = false;

@@ -64,6 +64,9 @@ class Arguments {
   /// Sets what `bindings` returned earlier, whose blocks may have been freed in queue order since.
   void restore(const std::vector<Binding>& saved);
 
+  /// Replaces the driver's kernel with one that has just the arguments, which have all been set.
+  void renew() { renew(bindings_.size()); }
+
   [[nodiscard]] const std::vector<Binding>& bindings() const noexcept { return bindings_; }
 
  private:
@@ -72,7 +75,7 @@ class Arguments {
   void set(unsigned index, const Argument& argument, BlockPtr block);
   void set_value(unsigned index, const Argument& argument);
   void forget_blocks();
-  void renew(unsigned kept);
+  void renew(std::size_t kept);
 
   const Program& program_;
   const EntryPoint& entry_;

@@ -63,6 +63,13 @@ std::string_view reason_to_stage(const Copy& copy, const RegionKernel* kernel, Q
   return is_slow ? "the driver copies pinned memory faster" : "the driver copies only rows";
 }
 
+/// A copy to ordinary memory is of no use without a wait. One from there is often among many, so only the
+/// first counts.
+bool is_likely_awaited(const Copy& copy, const Queue& queue) {
+  const Timeline& timeline = *queue.timeline();
+  return copy.to == nullptr || (copy.from == nullptr && timeline.completed() == timeline.submitted());
+}
+
 /// Whether the host may touch the sides that are none of Capstan's.
 bool host_can_reach(const Copy& copy, Device& device) {
   return (copy.to != nullptr || !is_drivers_memory(device, copy.region.destination)) &&
@@ -141,7 +148,10 @@ void Copy::submit(Queue& queue, const Ties& ties, std::string_view reason) const
   const bool is_upload = is_of_kind(from, MemoryKind::host) && is_of_kind(to, MemoryKind::device);
   const bool is_download = is_of_kind(to, MemoryKind::host) && is_of_kind(from, MemoryKind::device);
   footprint.may_stay_on_host = box.is_row() && (is_upload || is_download);
-  queue.submit_reaching(CopyCommand{box, kernel, named, is_upload}, footprint, ties);
+  const CopyCommand command{box, kernel, named, is_upload};
+  device.info().quirks.slow_copy_waits&& is_likely_awaited(*this, queue)
+      ? queue.submit_awaited(command, footprint, ties)
+      : queue.submit_reaching(command, footprint, ties);
 }
 
 }  // namespace capstan::core

@@ -2,6 +2,7 @@
 
 #include "backends/seam.hpp"
 #include "core/fill_kernels.hpp"
+#include "core/fill_seeds.hpp"
 #include "core/hardware.hpp"
 #include "core/lazy.hpp"
 #include "core/lock.hpp"
@@ -58,6 +59,7 @@ class Device {
   [[nodiscard]] ServiceQueue& service_queue();
 
   [[nodiscard]] Stager& stager() noexcept { return stager_; }
+  [[nodiscard]] FillSeeds& fill_seeds() noexcept { return fill_seeds_; }
 
   /// These are made at the first call, with no lock held.
   [[nodiscard]] FillKernels& fill_kernels() {
@@ -80,6 +82,7 @@ class Device {
   Peers peers_;
   Lazy<ServiceQueue> service_queue_;
   Stager stager_{*this};
+  FillSeeds fill_seeds_;
   Lazy<FillKernels> fill_kernels_;
   Lazy<RegionKernel> region_kernel_;
   std::array<Lazy<Pool>, 3> default_pools_;

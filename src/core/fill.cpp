@@ -51,7 +51,7 @@ void fill(Queue& queue, void* destination, std::span<const std::byte> pattern, s
   check_pattern(pattern, bytes);
   if (bytes == 0) return queue.mark(ties);
   const BlockPtr block = block_on_device(*queue.device(), destination, bytes, "the destination");
-  Filler filler{*queue.device(), destination, pattern, bytes};
+  Filler filler{*queue.device(), *block, destination, pattern, bytes};
   const std::shared_ptr<void> seed = filler.seed();
   const bool is_single = filler.is_single();
   const PlainCommand command{[kept = std::move(filler)](backend::Queue& driver, const backend::Sync& sync,
@@ -86,7 +86,7 @@ void fill_region(Queue& queue, void* destination, Pitch pitch, std::span<const s
                                          layout.slices(),
                                          &block->slab->driver(),
                                          &source->slab->driver()};
-        const Filler filler{*queue.device(), packed, pattern, bytes};
+        const Filler filler{*queue.device(), *source, packed, pattern, bytes};
         RegionKernel* const kernel = RegionKernel::for_copy(*queue.device(), block.get(), source.get());
         const PlainCommand command{
             [filler, region, kernel](backend::Queue& driver, const backend::Sync& sync, const Point&) {

@@ -2,6 +2,7 @@
 
 #include "core/address.hpp"
 #include "core/device.hpp"
+#include "core/pool/slab.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -27,8 +28,11 @@ std::span<const std::byte> shortest_period(std::span<const std::byte> pattern) {
 
 }  // namespace
 
-Filler::Filler(Device& device, void* destination, std::span<const std::byte> pattern, std::size_t bytes)
-    : destination_{static_cast<std::byte*>(destination)}, bytes_{bytes} {
+Filler::Filler(Device& device, const Block& block, void* destination, std::span<const std::byte> pattern,
+               std::size_t bytes)
+    : memory_{device.info().quirks.leaky_fills ? &block.slab->driver() : nullptr},
+      destination_{static_cast<std::byte*>(destination)},
+      bytes_{bytes} {
   pattern = shortest_period(pattern);
   period_ = width_ = pattern.size();
   if (std::has_single_bit(period_) && period_ <= std::min(widest_pattern, device.info().max_fill_pattern) &&
@@ -37,7 +41,7 @@ Filler::Filler(Device& device, void* destination, std::span<const std::byte> pat
     choose_middle(device);
     return;
   }
-  seed_ = std::make_shared<std::vector<std::byte>>();
+  seed_ = device.fill_seeds().borrow();
   do {
     seed_->insert(seed_->end(), pattern.begin(), pattern.end());
   } while (seed_->size() < std::min(bytes, fill_seed_bytes));
@@ -68,11 +72,11 @@ void Filler::issue(backend::Queue& driver, const backend::Sync& sync) const {
   const std::span period = std::span{pattern_}.first(period_);
   const std::span widened = std::span{pattern_}.first(width_);
   const std::size_t tail = bytes_ - head_ - middle_;
-  if (head_ != 0) driver.fill(destination_, period, head_, sync.part(true, false));
+  if (head_ != 0) driver.fill({destination_, period, head_, memory_}, sync.part(true, false));
   const backend::Sync share = sync.part(head_ == 0, tail == 0);
   kernels_ != nullptr ? kernels_->fill(driver, destination_ + head_, widened, middle_, share)
-                      : driver.fill(destination_ + head_, widened, middle_, share);
-  if (tail != 0) driver.fill(destination_ + head_ + middle_, period, tail, sync.part(false, true));
+                      : driver.fill({destination_ + head_, widened, middle_, memory_}, share);
+  if (tail != 0) driver.fill({destination_ + head_ + middle_, period, tail, memory_}, sync.part(false, true));
 }
 
 void Filler::issue_copies(backend::Queue& driver, const backend::Sync& sync) const {

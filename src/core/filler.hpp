@@ -1,12 +1,13 @@
 #pragma once
 
 #include "backends/seam.hpp"
+#include "core/block.hpp"
+#include "core/fill_seeds.hpp"
 
 #include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
-#include <vector>
 
 namespace capstan::core {
 
@@ -21,8 +22,9 @@ class FillKernels;
 /// part is doubled until it is all.
 class Filler {
  public:
-  /// It may build a kernel, so no lock is held.
-  Filler(Device& device, void* destination, std::span<const std::byte> pattern, std::size_t bytes);
+  /// `block` holds the range. This may build a kernel, so no lock is held.
+  Filler(Device& device, const Block& block, void* destination, std::span<const std::byte> pattern,
+         std::size_t bytes);
 
   [[nodiscard]] bool is_single() const noexcept { return seed_ == nullptr && middle_ == bytes_; }
 
@@ -38,6 +40,7 @@ class Filler {
   void choose_middle(Device& device);
   void issue_copies(backend::Queue& driver, const backend::Sync& sync) const;
 
+  backend::Memory* memory_;  ///< For `backend::Fill`.
   std::byte* destination_;
   std::size_t bytes_;
   std::size_t head_ = 0;  ///< The bytes before the middle.
@@ -46,7 +49,7 @@ class Filler {
   std::size_t width_ = 0;   ///< How much the middle gets.
   std::array<std::byte, widest_pattern> pattern_{};
   FillKernels* kernels_ = nullptr;  ///< Set if they fill the middle.
-  std::shared_ptr<std::vector<std::byte>> seed_;
+  std::shared_ptr<FillSeeds::Seed> seed_;
 };
 
 }  // namespace capstan::core

@@ -169,6 +169,10 @@ void Kernel::declare(const Indirect& indirect, const Point& point) {
 }
 
 [[gnu::noinline]] void Kernel::redeclare(const Indirect& indirect, std::uint64_t version) {
+  if (device_.info().quirks.shared_pointer_lists) {
+    arguments_.renew();
+    change_geometry(backend::Geometry{*geometry_});
+  }
   declared_.reset();
   arguments_.driver().set_reachable(indirect.is_all ? device_.context().residency().reachable_from(device_)
                                                     : indirect.slabs);

@@ -28,16 +28,27 @@ struct Queue::Held {
   std::optional<Position> map_since{};  ///< Set if the host will wait for it; the argument for `map_ahead`.
 };
 
-void Queue::submit_tied(const Command& command, const Footprint& footprint, const Ties& ties) {
+void Queue::submit_tied(const Command& command, const Footprint& footprint, const Ties& ties,
+                        bool is_awaited) {
   add_waits(ties);
   overtaken_ = signalled_;
-  CompletionPtr completion = place(command, footprint, ties.signal != nullptr);
-  if (completion != nullptr) signal(ties, std::move(completion), traits_.is_profiling);
+  CompletionPtr completion = place(command, footprint, is_awaited || ties.signal != nullptr);
+  if (ties.signal != nullptr) signal(ties, std::move(completion), traits_.is_profiling);
 }
 
 void Queue::submit_reaching(const Command& command, const Footprint& footprint, const Ties& ties) {
   try {
     submit(command, footprint, ties);
+  } catch (...) {
+    undo_unmaps();
+    throw;
+  }
+}
+
+void Queue::submit_awaited(const Command& command, const Footprint& footprint, const Ties& ties) {
+  try {
+    const LaunchLock lock{mutex_};
+    submit_tied(command, footprint, ties, /*is_awaited=*/true);
   } catch (...) {
     undo_unmaps();
     throw;

@@ -112,6 +112,9 @@ class Queue {
     submit_reaching(command, footprint, ties);
   }
 
+  /// The same for one that the host is likely to wait for. It gets an event, which spares that wait a marker.
+  void submit_awaited(const Command& command, const Footprint& footprint, const Ties& ties);
+
   /// A command that does nothing.
   void mark(const Ties& ties);
 
@@ -169,7 +172,8 @@ class Queue {
   void submit_step(Step& step, const Ties& ties);
 
   // These need `mutex_`.
-  void submit_tied(const Command& command, const Footprint& footprint, const Ties& ties);
+  void submit_tied(const Command& command, const Footprint& footprint, const Ties& ties,
+                   bool is_awaited = false);
   void add_waits(const Ties& ties);
   void add_wait(const Record& record);
   void add_step(Step& step);

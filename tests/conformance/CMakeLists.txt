@@ -41,12 +41,17 @@ add_conformance_run(conformance.host_held DRIVERS pocl ENVIRONMENT ${quirk} FILT
 add_conformance_run(conformance.stuck_user_events DRIVERS coarse
   ENVIRONMENT ${quirk} CAPSTAN_SIM_USER_EVENTS=stuck FILTER ${quirk_filter})
 add_conformance_run(conformance.stuck_pointers DRIVERS coarse
-  ENVIRONMENT CAPSTAN_QUIRKS=stuck_pointer_arguments CAPSTAN_SIM_POINTER_ARGUMENTS=stuck CAPSTAN_SIM_SPIRV=0
+  ENVIRONMENT CAPSTAN_QUIRKS=stuck_pointer_arguments,shared_pointer_lists CAPSTAN_SIM_POINTER_ARGUMENTS=stuck
+              CAPSTAN_SIM_POINTER_LISTS=shared CAPSTAN_SIM_SPIRV=0
   FILTER Launches.*)
 add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_SPIRV=0
   FILTER *Spirv*:Cache.*:Devices.*:Launches.*:Programs.*:Sources.*)
 add_conformance_run(conformance.slow_transfers DRIVERS coarse
   ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies FILTER LargeTransfers.*)
+add_conformance_run(conformance.leaky_fills DRIVERS coarse ENVIRONMENT CAPSTAN_QUIRKS=leaky_fills
+  FILTER *Transfers.*Fill*:DriverUse.AFill*)
+add_conformance_run(conformance.slow_copy_waits DRIVERS coarse ENVIRONMENT CAPSTAN_QUIRKS=slow_copy_waits
+  FILTER Transfers.*:DriverUse.ACopyOfOrdinary*)
 add_conformance_run(conformance.slow_event_waits DRIVERS coarse level-zero
   ENVIRONMENT CAPSTAN_QUIRKS=slow_event_waits FILTER Events.*:*Failures.*:DriverUse.AWaitForTheLast*)
 add_conformance_run(conformance.row_copies DRIVERS pocl7 intel-cpu coarse

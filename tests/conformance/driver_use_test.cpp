@@ -26,6 +26,10 @@ class DriverUse : public SimulatedCase {
             after.events - before.events, after.calls - before.calls};
   }
 
+  [[nodiscard]] std::uint64_t with_quirk(std::string_view name) const {
+    return static_cast<std::uint64_t>(std::ranges::count(device.quirks(), name, &Quirk::name));
+  }
+
   std::vector<Allocation<Word>> make_many(MemoryKind kind, std::size_t number,
                                           std::size_t words = length) const {
     std::vector<Allocation<Word>> many(number);
@@ -86,15 +90,40 @@ TEST_F(DriverUse, AWarmLaunchIsOneCallAndOneForEachThingThatChanged) {
 
 TEST_F(DriverUse, AWaitForTheLastEventCostsAMarkerOnlyWithItsQuirk) {
   const auto words = make_words(MemoryKind::device, 0);
-  const auto markers =
-      static_cast<std::uint64_t>(std::ranges::count(device.quirks(), "slow_event_waits", &Quirk::name));
   Event first;
   Event last;
   queue.fill(words.data(), 1, length, {.signal = &first});
   queue.fill(words.data(), 2, length, {.signal = &last});
   EXPECT_EQ(count([&] { first.wait(); }).events, 0U);
-  EXPECT_EQ(count([&] { last.wait(); }).events, markers);
+  EXPECT_EQ(count([&] { last.wait(); }).events, with_quirk("slow_event_waits"));
   EXPECT_EQ(count([&] { queue.finish(); }).events, 0U);
+}
+
+TEST_F(DriverUse, ACopyOfOrdinaryMemoryThatAWaitMayFollowHasAnEventOnlyWithItsQuirk) {
+  if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
+  const auto words = make_words(MemoryKind::device, 0);
+  const std::uint64_t own = with_quirk("slow_copy_waits");
+  const std::vector<Word> in(length, 7);
+  std::vector<Word> out(length);
+  const auto upload = [&] { queue.copy(words.data(), in.data(), length); };
+  EXPECT_EQ(count(upload).events, own);
+  EXPECT_EQ(count(upload).events, 0U);
+  EXPECT_EQ(count([&] { queue.copy(out.data(), words.data(), length); }).events, own);
+  EXPECT_EQ(count([&] { queue.finish(); }).events, 1 - own);
+  EXPECT_EQ(out, in);
+}
+
+TEST_F(DriverUse, AFillGoesThroughABufferOnlyWithItsQuirk) {
+  if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
+  const auto words = make_words(MemoryKind::shared, 0);
+  const std::uint64_t direct = simulator->calls("clEnqueueSVMMemFill");
+  const std::uint64_t buffered = simulator->calls("clEnqueueFillBuffer");
+  queue.fill(words.data() + 1, 42, length - 1);
+  queue.finish();
+  EXPECT_EQ(simulator->calls("clEnqueueFillBuffer") - buffered, with_quirk("leaky_fills"));
+  EXPECT_EQ(simulator->calls("clEnqueueSVMMemFill") - direct, 1 - with_quirk("leaky_fills"));
+  EXPECT_EQ(words[0], 0U);
+  EXPECT_TRUE(all_are(words.span().subspan(1), 42));
 }
 
 TEST_F(DriverUse, AWarmAllocateAndFreeCallsNoDriver) {

@@ -273,6 +273,21 @@ TEST_F(Launches, CountsAndOffsetsThatLevelZeroCannotExpressAreRefused) {
   }
 }
 
+TEST_F(Launches, APendingOneKeepsItsReachWhenTheKernelIsGivenAnother) {
+  const auto first = make_words(MemoryKind::device, 0);
+  const auto second = make_words(MemoryKind::shared, 0);
+  const Queue other{device};
+  for (const Route route : {Route::listed, Route::any}) {
+    Hold hold{queue};
+    add(queue, first, 1, Route::listed);
+    add(other, second, 2, route);
+    hold.release();
+    device.finish();
+  }
+  EXPECT_TRUE(all_are(read(first), 2));
+  EXPECT_TRUE(all_are(second, 4));
+}
+
 TEST_F(Launches, AForeignOrFreedPointerIsRefused) {
   std::vector<Word> ordinary(length);
   const auto of_another_context = fresh_device().allocate<Word>(length, MemoryKind::shared);

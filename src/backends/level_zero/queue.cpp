@@ -171,9 +171,9 @@ void Queue::copy_box(const RegionCopy& region, const Sync& sync) {
                   &box, narrow(region.source_pitch.row), if_box(region.source_pitch.slice));
 }
 
-void Queue::fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes, const Sync& sync) {
-  append_in_order(api.zeCommandListAppendMemoryFill, sync, destination, pattern.data(), pattern.size(),
-                  bytes);
+void Queue::fill(const Fill& fill, const Sync& sync) {
+  append_in_order(api.zeCommandListAppendMemoryFill, sync, fill.destination, fill.pattern.data(),
+                  fill.pattern.size(), fill.bytes);
 }
 
 // The driver's prefetch takes no events, so barriers carry them.

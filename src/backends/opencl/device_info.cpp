@@ -146,7 +146,10 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   const bool is_cpu = info.properties.type == DeviceType::cpu;
   const bool is_intel_cpu = is_cpu && info.properties.platform.starts_with("Intel");
   const bool is_pocl_cpu = is_cpu && info.properties.platform == "Portable Computing Language";
+  info.quirks.leaky_fills = is_nvidia;
   info.quirks.row_copies_only = info.capabilities.memory_model == MemoryModel::usm && !is_cpu;
+  info.quirks.shared_pointer_lists = is_nvidia;
+  info.quirks.slow_copy_waits = is_nvidia || is_intel_cpu;
   info.quirks.slow_event_waits = is_intel_cpu;
   info.quirks.slow_fills = is_nvidia || is_intel_cpu || is_pocl_cpu;
   if (is_intel_cpu) info.slow_fill_bytes = std::size_t{256} << 10U;

@@ -29,6 +29,10 @@ class Memory final : public backend::Memory {
   /// the source of one within the allocation gets a second.
   [[nodiscard]] cl_mem buffer(bool is_second = false);
 
+  [[nodiscard]] std::size_t offset_of(const std::byte* address) const noexcept {
+    return static_cast<std::size_t>(address - static_cast<const std::byte*>(base_));
+  }
+
  private:
   cl_context context_;
   const UsmApi* usm_;

@@ -44,8 +44,9 @@ struct Side {
        bool is_second)
       : pitch{given.row, region.slices > 1 ? given.slice : 0} {
     if (memory == nullptr) return;
-    buffer = static_cast<Memory*>(memory)->buffer(is_second);
-    origin[0] = static_cast<std::size_t>(address - static_cast<const std::byte*>(memory->native()));
+    auto& ours = static_cast<Memory&>(*memory);
+    buffer = ours.buffer(is_second);
+    origin[0] = ours.offset_of(address);
   }
 
   Pitch pitch;
@@ -141,10 +142,15 @@ void Queue::copy_buffers(const RegionCopy& region, const Sync& sync) {
   }
 }
 
-void Queue::fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes, const Sync& sync) {
+void Queue::fill(const Fill& fill, const Sync& sync) {
   const UsmApi* usm = device_.usm();
-  enqueue(usm != nullptr ? usm->clEnqueueMemFillINTEL : api.clEnqueueSVMMemFill, sync, destination,
-          pattern.data(), pattern.size(), bytes);
+  if (fill.memory != nullptr && usm == nullptr) {
+    auto& memory = static_cast<Memory&>(*fill.memory);
+    return enqueue(api.clEnqueueFillBuffer, sync, memory.buffer(), fill.pattern.data(), fill.pattern.size(),
+                   memory.offset_of(fill.destination), fill.bytes);
+  }
+  enqueue(usm != nullptr ? usm->clEnqueueMemFillINTEL : api.clEnqueueSVMMemFill, sync, fill.destination,
+          fill.pattern.data(), fill.pattern.size(), fill.bytes);
 }
 
 void Queue::prefetch(const void* pointer, std::size_t bytes, const Sync& sync) {

@@ -18,8 +18,7 @@ class Queue final : public backend::Queue {
   void launch(backend::Kernel& kernel, const Sync& sync) override;
   void copy(void* destination, const void* source, std::size_t bytes, const Sync& sync) override;
   void copy_region(const RegionCopy& region, const Sync& sync) override;
-  void fill(void* destination, std::span<const std::byte> pattern, std::size_t bytes,
-            const Sync& sync) override;
+  void fill(const Fill& fill, const Sync& sync) override;
   void prefetch(const void* pointer, std::size_t bytes, const Sync& sync) override;
   void map(void* pointer, std::size_t bytes, bool discard, const Sync& sync) override;
   void unmap(void* pointer, const Sync& sync) override;

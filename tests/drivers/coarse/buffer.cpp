@@ -1,8 +1,9 @@
-// Buffers, as far as a client of SVM needs them: to copy rectangles, and to get pinned host memory.
+// Buffers, as far as a client of SVM needs them: to copy rectangles, to fill, and to get pinned host memory.
 
 #include "drivers/coarse/entry.hpp"
 
 #include <array>
+#include <bit>
 #include <cstring>
 #include <limits>
 #include <set>
@@ -178,6 +179,22 @@ void transfer_row(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std::
                      Triple{size, 1, 1}.data(), 0, 0, 0, 0, host, wait_count, wait_list, event_out);
 }
 
+void fill_buffer(cl_command_queue handle, cl_mem buffer_handle, const void* pattern, std::size_t pattern_size,
+                 std::size_t offset, std::size_t size, cl_uint wait_count, const cl_event* wait_list,
+                 cl_event* event_out) {
+  const auto queue = lookup<Queue>(handle);
+  const auto buffer = buffer_for(*queue, buffer_handle);
+  require(pattern != nullptr && std::has_single_bit(pattern_size) && pattern_size <= largest_type_bytes,
+          CL_INVALID_VALUE);
+  require((offset | size) % pattern_size == 0 && advance(offset, size, 1) <= buffer->size, CL_INVALID_VALUE);
+  enqueue(queue, CL_COMMAND_FILL_BUFFER, {wait_count, wait_list, event_out},
+          [=, bytes = std::string(static_cast<const char*>(pattern), pattern_size)] {
+            std::byte* const target = buffer->bytes(offset, size);
+            for (std::size_t done = 0; done < size; done += pattern_size)
+              std::memcpy(target + done, bytes.data(), pattern_size);
+          });
+}
+
 void* map_buffer(cl_command_queue handle, cl_mem buffer_handle, cl_bool blocking, cl_map_flags flags,
                  std::size_t offset, std::size_t size, cl_uint wait_count, const cl_event* wait_list,
                  cl_event* event_out) {
@@ -213,6 +230,7 @@ void add_buffer_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_ENTRY(table, clEnqueueWriteBufferRect, transfer_rectangle<const void>);
   CAPSTAN_SIM_ENTRY(table, clEnqueueReadBuffer, transfer_row<void>);
   CAPSTAN_SIM_ENTRY(table, clEnqueueWriteBuffer, transfer_row<const void>);
+  CAPSTAN_SIM_ENTRY(table, clEnqueueFillBuffer, fill_buffer);
   CAPSTAN_SIM_ENTRY(table, clEnqueueMapBuffer, map_buffer);
   CAPSTAN_SIM_ENTRY(table, clEnqueueUnmapMemObject, unmap_buffer);
 }

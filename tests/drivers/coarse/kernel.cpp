@@ -109,6 +109,9 @@ void set_exec_info(cl_kernel handle, cl_kernel_exec_info name, std::size_t size,
     return;
   }
   require(name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size % sizeof(void*) == 0, CL_INVALID_VALUE);
+  static const bool are_shared = read_switch("CAPSTAN_SIM_POINTER_LISTS", "copied", "shared");
+  if (are_shared && kernel->pin.use_count() > 1)
+    throw Violation("a launch of '{}' is pending, and shares the list", kernel->signature.name);
   const auto* pointers = static_cast<const void* const*>(value);
   const std::size_t count = size / sizeof(void*);
   kernel->declared.assign(pointers, pointers + count);

@@ -24,6 +24,7 @@ struct Kernel : Object {
   const KernelSignature signature;
   std::vector<std::optional<Argument>> arguments;
   std::vector<const void*> declared;  ///< CL_KERNEL_EXEC_INFO_SVM_PTRS. It stays until it is replaced.
+  const std::shared_ptr<int> pin = std::make_shared<int>();  ///< Each pending launch has a copy.
   std::size_t setters = 0;
 };
 

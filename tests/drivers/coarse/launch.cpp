@@ -96,7 +96,7 @@ void enqueue_kernel(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_u
   const auto variables = kernel->program->builds[queue->device].variables;
   enqueue(
       queue, CL_COMMAND_NDRANGE_KERNEL, {wait_count, wait_list, event_out},
-      [executable, variables, request = std::move(request),
+      [executable, variables, pin = kernel->pin, request = std::move(request),
        allocations = reachable(*kernel, variables.get())] { run_kernel(*executable, request, allocations); });
 }
 

@@ -60,7 +60,6 @@ void add_unsupported_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_REFUSE(clEnqueueCopyBufferToImage);
   CAPSTAN_SIM_REFUSE(clEnqueueCopyImage);
   CAPSTAN_SIM_REFUSE(clEnqueueCopyImageToBuffer);
-  CAPSTAN_SIM_REFUSE(clEnqueueFillBuffer);
   CAPSTAN_SIM_REFUSE(clEnqueueFillImage);
   CAPSTAN_SIM_REFUSE(clEnqueueMapImage);
   CAPSTAN_SIM_REFUSE(clEnqueueMarker);
