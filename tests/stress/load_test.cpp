@@ -51,9 +51,9 @@ class Load : public Case {
 
 class Commands : public Load {
  protected:
-  /// 100,000 commands for each unit of the scale, with `keep_pace` after every 200.
+  /// 200 commands and then `keep_pace`, `batches_a_unit` times for each unit of the scale.
   void expect_flat_with(const std::function<void()>& keep_pace) {
-    const Word batches = 500 * scale();
+    const Word batches = batches_a_unit * scale();
     expect_flat(batches, [&] {
       for (int round = 0; round < rounds; ++round) submit_five(round);
       keep_pace();
@@ -62,6 +62,11 @@ class Commands : public Load {
   }
 
  private:
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  static constexpr Word batches_a_unit = 150;
+#else
+  static constexpr Word batches_a_unit = 500;
+#endif
   static constexpr int rounds = 40;
 
   // A launch on a simulated driver goes to another process.

@@ -4,7 +4,10 @@ add_executable(capstan_unit_tests ${sources})
 capstan_test_defaults(capstan_unit_tests)
 target_link_libraries(capstan_unit_tests PRIVATE capstan_objects GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 
-add_test(NAME unit COMMAND capstan_unit_tests)
+if(CAPSTAN_SANITIZE MATCHES thread)
+  set(filter --gtest_filter=-*Spirv*:SelfContained.*)  # These are long, and have one thread.
+endif()
+add_test(NAME unit COMMAND capstan_unit_tests ${filter})
 set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 300)
 
 # The SPIR-V reader is tested on what a real compiler writes. Without one, those tests skip.
