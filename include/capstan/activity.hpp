@@ -46,13 +46,13 @@ struct Activity {
   std::uint64_t thread = 0;  ///< The system's id of the host thread that it ran on, or 0.
 
   // On the host's clock.
-  Time submitted{};
+  Time submitted{};  ///< When Capstan handed it to the driver, or began it.
   Time start{};
   Time end{};
   /// False for a command that failed, or whose queue was made while nothing was tracing. `start` and `end`
   /// are then both the time when it was found to be over.
   bool is_timed = true;
-  bool has_failed = false;
+  bool has_failed = false;  ///< It ended in an error, or was skipped for an earlier one.
 
   std::size_t bytes = 0;           ///< Moved or mapped. Of a pool, those in use.
   std::size_t reserved_bytes = 0;  ///< Of a pool.

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <type_traits>
 
 namespace capstan {
@@ -47,8 +48,8 @@ class Argument {
       return pointer(object);
     } else {
       static_assert(std::is_trivially_copyable_v<T>,
-                    "a kernel argument is a pointer, an Allocation, a Temporary, LocalMemory or a trivially "
-                    "copyable value");
+                    "a kernel argument is a pointer, a span, an Allocation, a Temporary, LocalMemory or a "
+                    "trivially copyable value");
       return value(std::addressof(object), sizeof(T));
     }
   }
@@ -62,6 +63,12 @@ class Argument {
   template <class T>
   static constexpr Argument from(const Temporary<T>& temporary) noexcept {
     return pointer(static_cast<const void*>(temporary.data()));
+  }
+
+  /// So does a span.
+  template <class T, std::size_t extent>
+  static constexpr Argument from(const std::span<T, extent>& span) noexcept {
+    return pointer(static_cast<const void*>(span.data()));
   }
 
   /// Which kind of parameter it is for.

@@ -1,6 +1,10 @@
 #pragma once
 
 // The whole portable API.
+//
+// `Device`, `Context`, `Queue`, `Event`, `USMPool`, `Program`, `Kernel` and `ImportedMemory` are handles:
+// cheap, thread-safe, counted references. Copies name the same object, compare equal and have one
+// `std::hash`. A moved-from handle may be assigned, compared or destroyed; any other use throws.
 #include <capstan/activity.hpp>
 #include <capstan/allocation.hpp>
 #include <capstan/argument.hpp>

@@ -50,7 +50,7 @@ struct VectorWidths {
   std::uint32_t fp64 = 0;
 };
 
-/// What a device is, and its limits. What the driver does not tell is empty.
+/// What a device is, and its limits. What the driver does not tell is empty, zero or false.
 struct DeviceProperties {
   std::string name;
   std::string vendor;
@@ -59,7 +59,7 @@ struct DeviceProperties {
   std::string driver_version;
   Backend backend = Backend::opencl;
   DeviceType type = DeviceType::cpu;
-  std::uint32_t compute_units = 0;
+  std::uint32_t compute_units = 0;  ///< Each runs whole work-groups.
   std::uint32_t clock_mhz = 0;
   std::uint64_t global_memory_bytes = 0;
   std::uint64_t max_allocation_bytes = 0;
@@ -72,14 +72,14 @@ struct DeviceProperties {
   std::uint32_t max_sub_groups = 0;  ///< In one work-group. Zero if the device has no sub-groups.
 
   std::string platform_vendor{};
-  std::string api_version{};                 ///< Of the backend's specification, such as "3.0".
-  std::string spirv_versions{};              ///< Such as "SPIR-V_1.0 SPIR-V_1.1".
-  std::optional<std::uint32_t> device_id{};  ///< The PCI device id.
-  std::optional<std::array<std::uint8_t, 16>> uuid{};
+  std::string api_version{};                           ///< Of the backend's specification, such as "3.0".
+  std::string spirv_versions{};                        ///< Such as "SPIR-V_1.0 SPIR-V_1.1".
+  std::optional<std::uint32_t> device_id{};            ///< The PCI device id.
+  std::optional<std::array<std::uint8_t, 16>> uuid{};  ///< The same in every process.
   std::optional<PciAddress> pci_address{};
 
-  bool is_integrated = false;  ///< Its memory is the host's.
-  bool has_ecc = false;
+  bool is_integrated = false;               ///< Its memory is the host's.
+  bool has_ecc = false;                     ///< Its memory corrects errors.
   bool has_dedicated_local_memory = false;  ///< Otherwise local memory is part of global memory.
   std::optional<std::uint32_t> memory_clock_mhz{};
   std::optional<std::uint32_t> memory_bus_bits{};
@@ -87,12 +87,12 @@ struct DeviceProperties {
   std::optional<std::uint32_t> cache_line_bytes{};
   std::uint64_t constant_memory_bytes = 0;  ///< For one argument in the constant address space.
   std::size_t printf_buffer_bytes = 0;
-  std::chrono::nanoseconds timer_resolution{};  ///< Of `EventTimes`, rounded up.
-  std::optional<VectorWidths> preferred_vector_widths{};
-  std::optional<VectorWidths> native_vector_widths{};
+  std::chrono::nanoseconds timer_resolution{};            ///< Of `EventTimes`, rounded up.
+  std::optional<VectorWidths> preferred_vector_widths{};  ///< What kernels should use.
+  std::optional<VectorWidths> native_vector_widths{};     ///< What its instructions take.
 };
 
-/// How a device computes with one floating-point type. All false for a type that it lacks.
+/// Which parts of IEEE 754 a device has for one floating-point type. All false for a type that it lacks.
 struct FloatSupport {
   bool denormals = false;
   bool infinity_and_nan = false;
@@ -142,10 +142,10 @@ struct DeviceCapabilities {
   FloatSupport fp16_support{};
   FloatSupport fp32_support{};
   FloatSupport fp64_support{};
-  MemoryOrderSupport atomics{};
-  MemoryOrderSupport fences{};
-  ConcurrencySupport host_concurrency{};
-  ConcurrencySupport shared_concurrency{};
+  MemoryOrderSupport atomics{};             ///< For atomic operations.
+  MemoryOrderSupport fences{};              ///< For fences.
+  ConcurrencySupport host_concurrency{};    ///< For `MemoryKind::host`.
+  ConcurrencySupport shared_concurrency{};  ///< For `MemoryKind::shared`.
 };
 
 /// What one device can do with the device memory of another.

@@ -72,7 +72,7 @@ class CAPSTAN_API Event : public detail::Handle<core::EventSlot> {
   /// Waits that had begun or been submitted keep the old recording, and so does a trace.
   void reset() const;
 
-  /// False when it is new or has been reset. A `UserEvent` always is.
+  /// False when it is new or has been reset. For a `UserEvent` it is always true.
   [[nodiscard]] bool is_recorded() const;
 
   /// The queue that the event was recorded on. There is none for an unrecorded event or a user event, or
@@ -100,7 +100,7 @@ class CAPSTAN_API Event : public detail::Handle<core::EventSlot> {
   using Handle::Handle;
 };
 
-/// An event that the host completes. Queues of any device can wait for it. It cannot be recorded.
+/// An event that the host completes. Queues of any device can wait for it. `Queue::record` refuses it.
 /// Dropping the last `UserEvent` handle unsignalled fails it with `Errc::cancelled`; copies made as plain
 /// `Event`s, and queues that wait, do not prevent that.
 class CAPSTAN_API UserEvent : public Event {
@@ -112,6 +112,7 @@ class CAPSTAN_API UserEvent : public Event {
   void signal() const;
 
   /// Completes the event as failed. What waits for it still runs, and reports `Errc::event_failed`.
+  /// Throws as `signal` does.
   void fail(std::string_view reason) const;
 
  private:

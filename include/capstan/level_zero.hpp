@@ -76,12 +76,17 @@ inline Context import_context(ze_context_handle_t context, const std::vector<ze_
   return detail::import_context(Backend::level_zero, context, {devices.begin(), devices.end()}, ownership);
 }
 
+/// How to import a list.
+struct ListOptions {
+  bool profiling = false;  ///< The events of Capstan's commands have times.
+};
+
 /// An asynchronous immediate list of a compute group of `device`, in that device's context. It need not be in
 /// order: Capstan's commands still are, and come after those that are already in it. Drivers before 1.9
-/// cannot tell whether the list is such a one. With `profiling`, the events of Capstan's commands have times.
+/// cannot tell whether the list is such a one.
 inline Queue import_queue(const Device& device, ze_command_list_handle_t list, Ownership ownership,
-                          bool profiling = false) {
-  return detail::import_queue(Backend::level_zero, device, list, ownership, profiling);
+                          const ListOptions& options = {}) {
+  return detail::import_queue(Backend::level_zero, device, list, ownership, options.profiling);
 }
 
 /// A host-visible event of the device's context, in any state. Drivers before 1.9 cannot tell whether it is

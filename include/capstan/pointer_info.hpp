@@ -17,7 +17,7 @@ struct PointerInfo {
   MemoryKind kind;
   Device device;         ///< The device that it was allocated on or imported for.
   Result<USMPool> pool;  ///< Imported memory has none.
-  bool is_imported;      ///< It is a driver's allocation, from `import_memory`.
+  bool is_imported;      ///< It is the driver's: from `import_memory`, or a program's variable.
 };
 
 /// Resolves any pointer into a live allocation, in O(log n). Anything else is `Errc::invalid_pointer`.

@@ -17,12 +17,14 @@
 
 namespace capstan {
 
-/// The largest source text, SPIR-V module or native binary that a program is made from.
+/// The largest source text, SPIR-V module or native binary that a program is made from. More is
+/// `Errc::out_of_range`.
 inline constexpr std::size_t max_program_bytes = std::size_t{256} << 20U;
 
 /// A value for the SPIR-V specialization constant with this `SpecId`. Its size must be the constant's;
 /// a boolean takes one byte.
 struct SpecializationConstant {
+  /// From a number or a boolean.
   template <class T>
     requires std::is_arithmetic_v<T>
   SpecializationConstant(std::uint32_t spec_id, T scalar)
@@ -32,8 +34,8 @@ struct SpecializationConstant {
   SpecializationConstant(std::uint32_t spec_id, std::span<const std::byte> bytes)
       : id{spec_id}, value{bytes.begin(), bytes.end()} {}
 
-  std::uint32_t id;
-  std::vector<std::byte> value;
+  std::uint32_t id;              ///< Its `SpecId`.
+  std::vector<std::byte> value;  ///< Its bytes.
 };
 
 /// How to build a program.
@@ -44,8 +46,8 @@ struct BuildOptions {
 
 /// One input of `Program::link`.
 struct SpirvModule {
-  std::span<const std::byte> bytes{};
-  BuildOptions options{};
+  std::span<const std::byte> bytes{};  ///< The module.
+  BuildOptions options{};              ///< For compiling it.
 };
 
 /// A kernel file that `capstan_add_kernels()` put into the executable.
@@ -82,8 +84,8 @@ class CAPSTAN_API Program : public detail::Handle<core::Program> {
   static Program from_file(const Device& device, const std::filesystem::path& path,
                            const BuildOptions& options = {});
 
-  /// Builds the SPIR-V if the device takes it, and otherwise the source. With `options.flags` it prefers the
-  /// source, on which macros still have an effect.
+  /// Builds the SPIR-V if the device takes it, and otherwise the source. Macros have an effect only on the
+  /// source, so `options.flags` selects that, unless there are `constants` or the device takes no OpenCL C.
   static Program from_embedded(const Device& device, const EmbeddedProgram& embedded,
                                const BuildOptions& options = {});
 

@@ -52,8 +52,12 @@ struct LaunchConfig {
   bool foreign_pointers = false;
 };
 
-/// Runs commands on one device, in order. Submitting never waits for the device or for a callback. Work
-/// starts no later than the next flush, wait or query that needs it.
+/// Runs commands on one device, in order. Work starts no later than the next flush, wait or query that needs
+/// it.
+///
+/// Submitting never waits for the device or for a callback. It may wait for a `Subscription` that is far
+/// behind, for the first build of Capstan's own fill or region kernel, for the temporary of a `fill_region`,
+/// and where the manual says that a driver blocks.
 ///
 /// A command that Capstan refuses changes nothing. If the driver then fails it, the queue keeps its `after`
 /// waits, and the failure is thrown at once or, for a command that is held back or takes several driver
@@ -86,8 +90,8 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
   /// What was asked for. Not every driver can tell that of an imported queue.
   [[nodiscard]] Result<Priority> priority() const;
 
-  /// Runs a kernel. Arguments are pointers, `Allocation`s, `Temporary`s, `LocalMemory` and trivially copyable
-  /// values. Values are copied before the call returns.
+  /// Runs a kernel. Arguments are pointers, spans, `Allocation`s, `Temporary`s, `LocalMemory` and trivially
+  /// copyable values. Values are copied before the call returns.
   template <class... Arguments>
   void launch(const Kernel& kernel, const LaunchConfig& config, const Arguments&... arguments) const {
     const std::array<Argument, sizeof...(Arguments)> list{Argument::from(arguments)...};
@@ -170,8 +174,9 @@ class CAPSTAN_API Queue : public detail::Handle<core::Queue> {
   /// Starts the submitted work without waiting for it.
   void flush() const;
 
-  /// Whether everything submitted so far is complete. True counts as a wait. Never blocks, but for 2 ms, and
-  /// up to 64 after misses, on a queue whose native handle the user has.
+  /// Whether everything submitted so far is complete. True counts as a wait. It does not block, unless the
+  /// user has the queue's native handle: then it may for 2 ms, which doubles with each false answer up to 64
+  /// ms.
   [[nodiscard]] bool query() const;
 
   /// Blocks until everything submitted before the call is complete, then returns freed memory to its pools.

@@ -24,6 +24,7 @@ struct SpirvContents {
 };
 
 /// Reads a module as `Program::from_spirv` does, with no device. A malformed one is `Errc::invalid_program`.
+/// The limit is `max_program_bytes`.
 CAPSTAN_API SpirvContents inspect_spirv(std::span<const std::byte> module);
 
 }  // namespace capstan

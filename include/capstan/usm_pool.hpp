@@ -24,12 +24,12 @@ struct ReusePolicy {
   friend bool operator==(const ReusePolicy&, const ReusePolicy&) = default;
 };
 
-/// How to make a pool.
+/// How to make a pool. Sizes are in bytes.
 struct PoolOptions {
   /// No threshold, or no limit.
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
-  MemoryKind kind = MemoryKind::device;
+  MemoryKind kind = MemoryKind::device;  ///< Of all its blocks.
   /// When a queue that has freed into the pool finishes or is dropped, unused slabs go back to the driver
   /// until no more than this is reserved.
   std::size_t release_threshold = unlimited;
@@ -39,8 +39,8 @@ struct PoolOptions {
   /// multiple above its size, unless it ends its slab, so one block can have all of this and several a little
   /// less.
   std::size_t max_size = unlimited;
-  ReusePolicy reuse{};
-  std::string name{};  ///< For messages and traces. By default "pool" and a number.
+  ReusePolicy reuse{};  ///< When queues get each other's freed blocks.
+  std::string name{};   ///< For messages and traces. By default "pool" and a number.
 };
 
 /// What a pool holds.

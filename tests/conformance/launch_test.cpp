@@ -273,6 +273,14 @@ TEST_F(Launches, CountsAndOffsetsThatLevelZeroCannotExpressAreRefused) {
   }
 }
 
+TEST_F(Launches, ASpanStandsForItsFirstElement) {
+  const auto target = make_words(MemoryKind::shared, 1);
+  queue.launch(kernel("add"), {.global = length - 1}, target.span().subspan(1), Word{2});
+  queue.finish();
+  EXPECT_EQ(target[0], 1U);
+  EXPECT_TRUE(all_are(target.span().subspan(1), 3));
+}
+
 TEST_F(Launches, APendingOneKeepsItsReachWhenTheKernelIsGivenAnother) {
   const auto first = make_words(MemoryKind::device, 0);
   const auto second = make_words(MemoryKind::shared, 0);

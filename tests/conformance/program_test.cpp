@@ -140,6 +140,7 @@ TEST_F(Programs, AFileThatCannotBeReadOrIsTooLargeIsRefused) {
   const auto huge = folder.write("huge.cl", "");
   std::filesystem::resize_file(huge, max_program_bytes + 1);
   EXPECT_ERROR(Errc::out_of_range, Program::from_file(device, huge));
+  EXPECT_ERROR(Errc::out_of_range, inspect_spirv(std::vector<std::byte>(max_program_bytes + 4)));
 }
 
 TEST_F(Sources, AnEmbeddedProgramUsesItsSourceWithoutSpirvOrWithFlags) {

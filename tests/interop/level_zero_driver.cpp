@@ -150,7 +150,7 @@ class LevelZeroDriver final : public Driver {
     return level_zero::import_context(static_cast<ze_context_handle_t>(handle), {id_}, ownership);
   }
   [[nodiscard]] Queue import_queue(Raw handle, Ownership ownership, bool profiling) const override {
-    return level_zero::import_queue(device, as_list(handle), ownership, profiling);
+    return level_zero::import_queue(device, as_list(handle), ownership, {.profiling = profiling});
   }
   [[nodiscard]] Event import_event(Raw handle, Ownership ownership,
                                    const std::optional<Queue>& queue) const override {

@@ -19,7 +19,9 @@ constexpr Instruction unknown_definition{Op::Max, 0, 0, {}};
 
 std::vector<Word> checked_words(std::span<const std::byte> bytes) {
   if (bytes.size() > max_program_bytes) {
-    refuse(fmt::format("has {} bytes and the limit is {}; split it", bytes.size(), max_program_bytes));
+    throw Error{Errc::out_of_range,
+                fmt::format("the SPIR-V module has {} bytes, over the limit of {}; split it", bytes.size(),
+                            max_program_bytes)};
   }
   if (!has_magic(bytes)) {
     refuse(

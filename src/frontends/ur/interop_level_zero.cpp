@@ -96,7 +96,7 @@ class LevelZeroInterop final : public Interop {
     Device& owner = device != nullptr ? *device : *context.devices()[0];
     const capstan::Queue lane = level_zero::import_queue(
         context.member(context.index_of(owner)), static_cast<ze_command_list_handle_t>(given.handle),
-        ownership_of(given), (flags & UR_QUEUE_FLAG_PROFILING_ENABLE) != 0);
+        ownership_of(given), {.profiling = (flags & UR_QUEUE_FLAG_PROFILING_ENABLE) != 0});
     Ref<Queue> queue = make<Queue>(context, owner, lane, flags);
     if (!given.is_owned) queue->note_borrowed();
     return queue;
