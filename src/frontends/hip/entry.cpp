@@ -5,6 +5,8 @@
 
 #include <strings.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -82,9 +84,10 @@ bool is_always_logged(hipError_t code) noexcept {
 
 bool is_log_on() noexcept {
   static const bool is_on = [] {
-    const char* const level = std::getenv("CAPSTAN_LOG");  // NOLINT(concurrency-mt-unsafe)
-    return level != nullptr && *level != '\0' && strcasecmp(level, "off") != 0 &&
-           strcasecmp(level, "critical") != 0;
+    const char* const level = secure_getenv("CAPSTAN_LOG");
+    const auto is_set_to = [&](const char* name) { return strcasecmp(level, name) == 0; };
+    return level != nullptr &&
+           std::ranges::any_of(std::array{"trace", "debug", "info", "warn", "warning", "error"}, is_set_to);
   }();
   return is_on;
 }

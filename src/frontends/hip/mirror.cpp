@@ -32,9 +32,9 @@ Turns& turns() {
   return *all;
 }
 
-/// Another stream may be copying the allocation at this moment, for the sake of other bytes.
-[[gnu::no_sanitize_thread]] void write_changes(std::byte* target, const std::byte* before,
-                                               const std::byte* after, std::size_t size) noexcept {
+/// Stores no other byte, since the host or another stream may be using it.
+void write_changes(std::byte* target, const std::byte* before, const std::byte* after,
+                   std::size_t size) noexcept {
   constexpr std::size_t stride = 256;
   for (std::size_t first = 0; first < size; first += stride) {
     const std::size_t end = std::min(first + stride, size);
