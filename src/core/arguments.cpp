@@ -177,8 +177,8 @@ void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
   binding.is_set = true;
 }
 
-/// Replaces the driver's kernel, and gives the new one the first `kept` arguments. OpenCL, the only backend
-/// that needs this, keeps a released kernel for its pending launches.
+/// Replaces the driver's kernel, and gives the new one the first `kept` arguments. It needs
+/// `DeviceInfo::keeps_released_kernels`.
 void Arguments::renew(std::size_t kept) {
   driver_ = program_.driver()->create_kernel(entry_.name);
   ++generation_;

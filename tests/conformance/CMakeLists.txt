@@ -40,7 +40,7 @@ add_conformance_run(conformance DRIVERS pocl pocl7 intel-cpu nvidia coarse)
 add_conformance_run(conformance.host_held DRIVERS pocl ENVIRONMENT ${quirk} FILTER ${quirk_filter})
 add_conformance_run(conformance.stuck_user_events DRIVERS coarse
   ENVIRONMENT ${quirk} CAPSTAN_SIM_USER_EVENTS=stuck FILTER ${quirk_filter})
-add_conformance_run(conformance.stuck_pointers DRIVERS coarse
+add_conformance_run(conformance.stuck_pointers DRIVERS coarse level-zero
   ENVIRONMENT CAPSTAN_QUIRKS=stuck_pointer_arguments,shared_pointer_lists CAPSTAN_SIM_POINTER_ARGUMENTS=stuck
               CAPSTAN_SIM_POINTER_LISTS=shared CAPSTAN_SIM_SPIRV=0
   FILTER Launches.*)

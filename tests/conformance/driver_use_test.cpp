@@ -126,6 +126,12 @@ TEST_F(DriverUse, AFillGoesThroughABufferOnlyWithItsQuirk) {
   EXPECT_TRUE(all_are(words.span().subspan(1), 42));
 }
 
+TEST_F(DriverUse, AFillOfNewMemoryOnALostDeviceSaysSo) {
+  const auto words = device.allocate<Word>(length);
+  simulator->lose_device();
+  EXPECT_ERROR(Errc::device_lost, (queue.fill(words.data(), 1, length), queue.finish()));
+}
+
 TEST_F(DriverUse, AWarmAllocateAndFreeCallsNoDriver) {
   for (const MemoryKind kind : all_kinds) {
     for (const USMPool& pool : {device.default_pool(kind), USMPool{device, {.kind = kind}}}) {

@@ -68,6 +68,10 @@ TEST_F(Pools, ThreadsTakeSlabsFromTheDriverWhileOthersGiveThemBack) {
       const Allocation<Word> words{pool.allocate<Word>(length), length};
       std::ranges::fill(words, thread + round);
       EXPECT_TRUE(all_are(words, thread + round));
+      const Queue own{device};
+      own.fill(words.data(), round, length);
+      own.finish();
+      EXPECT_TRUE(all_are(words, round));
     }
   });
 }

@@ -155,6 +155,20 @@ TEST_F(Transfers, PatternsOfAnySizeFillExactlyAtAnyAddress) {
   }
 }
 
+TEST_F(Transfers, AFillThatIsHeldUpHoldsUpNoFillOfTheSameAllocationOnAnotherQueue) {
+  const auto halves = make_words(MemoryKind::device, 0, 2 * length);
+  const Queue other{device};
+  Hold hold{queue};
+  queue.fill(halves.data(), 1, length);
+  queue.flush();
+  other.fill(halves.data() + length, 2, length);
+  other.finish();
+  EXPECT_TRUE(all_are(read(halves.span().last(length)), 2));
+  hold.release();
+  queue.finish();
+  EXPECT_TRUE(all_are(read(halves.span().first(length)), 1));
+}
+
 TEST_F(Transfers, ALargeFillKeepsItsPatternWhileTheQueueIsHeld) {
   constexpr std::size_t part = 1'200'000;
   Block block{queue, MemoryKind::device, 1, 3 * part + 8};

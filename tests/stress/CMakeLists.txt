@@ -26,8 +26,11 @@ endif()
 capstan_add_driver_test(NAME stress DRIVERS ${drivers} TIMEOUT 900
   ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0 COMMAND capstan_stress --gtest_filter=-*/Large*)
 if(NOT CAPSTAN_SANITIZE)
-  capstan_add_driver_test(NAME stress.slow_transfers DRIVERS coarse
+  capstan_add_driver_test(NAME stress.slow_transfers DRIVERS ${simulated}
     ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies COMMAND capstan_stress --gtest_filter=*/Large*)
+  capstan_add_driver_test(NAME stress.quirks DRIVERS ${simulated}
+    ENVIRONMENT CAPSTAN_QUIRKS=host_held_callbacks,leaky_fills,row_copies_only,shared_pointer_lists,slow_copy_waits
+    COMMAND capstan_stress --gtest_filter=Faults.*:DeviceLoss.*:RandomPrograms.*-*/Large*)
   capstan_add_driver_test(NAME stress.uncached DRIVERS ${simulated}
     ENVIRONMENT CAPSTAN_CACHE_DIR=off COMMAND capstan_stress --gtest_filter=Faults.AnyOne*/Programs)
 endif()

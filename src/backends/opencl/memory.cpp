@@ -13,8 +13,11 @@ namespace {
 constexpr cl_uint any_alignment = 0;
 
 /// NVIDIA 580 crashes in a later call if one thread allocates SVM while another frees some. Both are rare and
-/// slow, so they take turns on every driver.
-constinit std::mutex svm_turn;
+/// slow, so they take turns on every coarse-grain device. Test: Pools.ThreadsTakeSlabsFromTheDriver*.
+std::unique_lock<std::mutex> take_turn(MemoryModel model) {
+  static constinit std::mutex turn;
+  return model == MemoryModel::coarse_grain_svm ? std::unique_lock{turn} : std::unique_lock<std::mutex>{};
+}
 
 void* allocate_usm(cl_context context, const Device& device, std::size_t bytes, MemoryKind kind) {
   const UsmApi& usm = *device.usm();
@@ -34,7 +37,7 @@ void* allocate_svm(cl_context context, const Device& device, std::size_t bytes, 
   if (kind != MemoryKind::device && device.info().capabilities.memory_model == MemoryModel::fine_grain_svm) {
     flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER;
   }
-  const std::lock_guard lock{svm_turn};
+  const auto turn = take_turn(device.info().capabilities.memory_model);
   return api.clSVMAlloc.unchecked(context, flags, bytes, any_alignment);
 }
 
@@ -43,6 +46,7 @@ void* allocate_svm(cl_context context, const Device& device, std::size_t bytes, 
 Memory::Memory(cl_context context, const Device& device, std::size_t bytes, MemoryKind kind)
     : context_{context},
       usm_{device.usm()},
+      model_{device.info().capabilities.memory_model},
       base_{usm_ != nullptr ? allocate_usm(context, device, bytes, kind)
                             : allocate_svm(context, device, bytes, kind)},
       bytes_{bytes} {
@@ -64,7 +68,7 @@ Memory::~Memory() {
   if (usm_ != nullptr) {
     usm_->clMemFreeINTEL.function(context_, base_);
   } else {
-    const std::lock_guard lock{svm_turn};
+    const auto turn = take_turn(model_);
     api.clSVMFree.function(context_, base_);
   }
 }

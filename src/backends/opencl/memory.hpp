@@ -15,7 +15,12 @@ class Memory final : public backend::Memory {
 
   /// Borrows an allocation.
   Memory(cl_context context, const Device& device, void* base, std::size_t bytes) noexcept
-      : context_{context}, usm_{device.usm()}, base_{base}, bytes_{bytes}, is_borrowed_{true} {}
+      : context_{context},
+        usm_{device.usm()},
+        model_{device.info().capabilities.memory_model},
+        base_{base},
+        bytes_{bytes},
+        is_borrowed_{true} {}
 
   ~Memory() override;
 
@@ -36,6 +41,7 @@ class Memory final : public backend::Memory {
  private:
   cl_context context_;
   const UsmApi* usm_;
+  MemoryModel model_;
   void* base_;
   std::size_t bytes_;
   bool is_borrowed_ = false;

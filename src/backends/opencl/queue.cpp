@@ -38,14 +38,23 @@ bool fits_rectangle(const RegionCopy& region, Pitch pitch) {
          (pitch.slice >= pitch.row * region.rows && pitch.slice % pitch.row == 0 && pitch.slice <= most);
 }
 
+/// The first use makes the buffer, which is how a lost device may show.
+cl_mem buffer_for(cl_command_queue queue, Memory& memory, bool is_second = false) {
+  try {
+    return memory.buffer(is_second);
+  } catch (const Error& error) {
+    fail_on(queue, error);
+  }
+}
+
 /// One side of a copy, as a place in a buffer, or with none as the host's.
 struct Side {
-  Side(const RegionCopy& region, backend::Memory* memory, const std::byte* address, Pitch given,
-       bool is_second)
+  Side(cl_command_queue queue, const RegionCopy& region, backend::Memory* memory, const std::byte* address,
+       Pitch given, bool is_second)
       : pitch{given.row, region.slices > 1 ? given.slice : 0} {
     if (memory == nullptr) return;
     auto& ours = static_cast<Memory&>(*memory);
-    buffer = ours.buffer(is_second);
+    buffer = buffer_for(queue, ours, is_second);
     origin[0] = ours.offset_of(address);
   }
 
@@ -119,9 +128,11 @@ void Queue::copy_region(const RegionCopy& region, const Sync& sync) {
 
 // Unlike an SVM copy, these take a mapped address for the host's bytes.
 void Queue::copy_buffers(const RegionCopy& region, const Sync& sync) {
-  const Side to{region, region.destination_memory, region.destination, region.destination_pitch, false};
-  const Side from{region, region.source_memory, region.source, region.source_pitch,
-                  region.source_memory == region.destination_memory};
+  const Side to{
+      handle_.get(), region, region.destination_memory, region.destination, region.destination_pitch, false};
+  const Side from{handle_.get(),        region,
+                  region.source_memory, region.source,
+                  region.source_pitch,  region.source_memory == region.destination_memory};
   const std::array extent{region.width, region.rows, region.slices};
   if (from.buffer == nullptr && region.is_row()) {
     enqueue(api.clEnqueueWriteBuffer, sync, to.buffer, non_blocking, to.origin[0], region.width,
@@ -146,8 +157,8 @@ void Queue::fill(const Fill& fill, const Sync& sync) {
   const UsmApi* usm = device_.usm();
   if (fill.memory != nullptr && usm == nullptr) {
     auto& memory = static_cast<Memory&>(*fill.memory);
-    return enqueue(api.clEnqueueFillBuffer, sync, memory.buffer(), fill.pattern.data(), fill.pattern.size(),
-                   memory.offset_of(fill.destination), fill.bytes);
+    return enqueue(api.clEnqueueFillBuffer, sync, buffer_for(handle_.get(), memory), fill.pattern.data(),
+                   fill.pattern.size(), memory.offset_of(fill.destination), fill.bytes);
   }
   enqueue(usm != nullptr ? usm->clEnqueueMemFillINTEL : api.clEnqueueSVMMemFill, sync, fill.destination,
           fill.pattern.data(), fill.pattern.size(), fill.bytes);
