@@ -42,6 +42,12 @@ if(BUILD_SHARED_LIBS)
   add_test(NAME package_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:capstan>)
 endif()
 
+find_program(CAPSTAN_TEST_SHLIBDEPS dpkg-shlibdeps)
+if(CAPSTAN_TEST_SHLIBDEPS AND PROJECT_IS_TOP_LEVEL)
+  add_test(NAME package_deb COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/deb.sh ${CMAKE_CPACK_COMMAND} ${PROJECT_BINARY_DIR})
+  set_tests_properties(package_deb PROPERTIES TIMEOUT 300)
+endif()
+
 # One more build of the library differs in all that it can: fetched, static, by Clang, and without Level Zero.
 find_program(CAPSTAN_TEST_CLANGXX NAMES clang++-15 clang++-16 clang++-19)
 if(NOT CAPSTAN_TEST_CLANGXX)
