@@ -53,7 +53,8 @@ inline constexpr std::array quirk_table{
     QuirkEntry{&Quirks::shared_pointer_lists, "shared_pointer_lists",
                "a pending launch shares its kernel's list of reachable memory, so the driver's kernel is "
                "made anew for a new list"},
-    // On NVIDIA 580 and Intel's CPU driver, a marker behind a copy of ordinary memory ends 3 to 8 µs after
+    // On NVIDIA 580, PoCL and Intel's CPU driver, a marker behind a copy of ordinary memory ends 2 to 8 µs
+    // after
     // the copy's own event. Test: conformance.slow_copy_waits.
     QuirkEntry{
         &Quirks::slow_copy_waits, "slow_copy_waits",

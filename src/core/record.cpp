@@ -31,7 +31,7 @@ bool Record::wait(Deadline deadline) const {
   }
   const HostSpan span{{ActivityKind::wait, "wait"}, point.timeline->track().get()};
   const Lane::WaitScope scope{point};
-  if (device != nullptr && device->info().quirks.slow_event_waits) {
+  if (device != nullptr && device->info().quirks.slow_event_waits && type != CommandType::copy) {
     if (const std::shared_ptr<Queue> source = point.timeline->queue()) source->wait_behind(point.position);
   }
   completion->wait_awake();

@@ -97,6 +97,8 @@ TEST_F(DriverUse, AWaitForTheLastEventCostsAMarkerOnlyWithItsQuirk) {
   EXPECT_EQ(count([&] { first.wait(); }).events, 0U);
   EXPECT_EQ(count([&] { last.wait(); }).events, with_quirk("slow_event_waits"));
   EXPECT_EQ(count([&] { queue.finish(); }).events, 0U);
+  queue.copy(words.data(), words.data() + 1, 1, {.signal = &last});
+  EXPECT_EQ(count([&] { last.wait(); }).events, 0U);
 }
 
 TEST_F(DriverUse, ACopyOfOrdinaryMemoryThatAWaitMayFollowHasAnEventOnlyWithItsQuirk) {

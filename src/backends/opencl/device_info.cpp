@@ -149,7 +149,7 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   info.quirks.leaky_fills = is_nvidia;
   info.quirks.row_copies_only = info.capabilities.memory_model == MemoryModel::usm && !is_cpu;
   info.quirks.shared_pointer_lists = is_nvidia;
-  info.quirks.slow_copy_waits = is_nvidia || is_intel_cpu;
+  info.quirks.slow_copy_waits = is_nvidia || is_intel_cpu || is_pocl_cpu;
   info.quirks.slow_event_waits = is_intel_cpu;
   info.quirks.slow_fills = is_nvidia || is_intel_cpu || is_pocl_cpu;
   if (is_intel_cpu) info.slow_fill_bytes = std::size_t{256} << 10U;
