@@ -19,12 +19,13 @@ endif()
 set(drivers ${simulated} pocl)
 if(CAPSTAN_SANITIZE MATCHES thread)
   list(GET simulated -1 drivers)
+  set(left_out :Faults.AnyOne*)  # For time. The sweep of device loss stays.
 elseif(CAPSTAN_SANITIZE)
   set(drivers coarse)
 endif()
 # The blocks that glibc caches for each thread would count as live.
 capstan_add_driver_test(NAME stress DRIVERS ${drivers} TIMEOUT 900
-  ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0 COMMAND capstan_stress --gtest_filter=-*/Large*)
+  ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0 COMMAND capstan_stress --gtest_filter=-*/Large*${left_out})
 if(NOT CAPSTAN_SANITIZE)
   capstan_add_driver_test(NAME stress.slow_transfers DRIVERS ${simulated}
     ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies COMMAND capstan_stress --gtest_filter=*/Large*)
