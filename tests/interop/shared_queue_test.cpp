@@ -2,6 +2,7 @@
 
 #include "interop_case.hpp"
 
+#include <thread>
 #include <tuple>
 
 namespace capstan::interop {
@@ -103,6 +104,26 @@ TEST_F(Interop, PollingASharedQueueDoesNotPileUpMarkers) {
   EXPECT_EQ(markers(), after_one);
   driver.open(gate);
   conformance::poll_until([&] { return queue.query(); });
+}
+
+// The application's command may never end, and exit can wake a waiter only outside the driver.
+TEST_F(Interop, AWaitForACallbackBehindNativeWorkStaysOutOfTheDriver) {
+  if (simulator == nullptr) GTEST_SKIP() << conformance::needs_simulator;
+  Raw gate = driver.make_gate();
+  driver.fill_with_event(driver.native(queue), device_words(0), 1, gate);
+  const auto waits = [&] {
+    return simulator->calls(on_opencl ? "clWaitForEvents" : "zeEventHostSynchronize");
+  };
+  const std::uint64_t before = waits();
+  Event called;
+  queue.callback([] {}, {.signal = &called});
+  ASSERT_TRUE(eventually([&] { return waits() > before; }));
+  const std::uint64_t with_the_worker = waits();
+
+  const std::jthread waiter{[&] { called.wait(); }};
+  EXPECT_FALSE(called.wait_for(std::chrono::milliseconds{20}));
+  EXPECT_EQ(waits(), with_the_worker);
+  driver.open(gate);
 }
 
 TEST_F(Interop, AnAdoptedQueueDroppedInFlightFinishesItsWork) {
