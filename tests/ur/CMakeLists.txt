@@ -4,6 +4,9 @@ if(NOT CAPSTAN_UR_LOADER)
   return()
 endif()
 
+# The tests' run path leads to DPC++'s folder, so its OpenCL loader is the one that they get.
+find_library(CAPSTAN_UR_OPENCL_LOADER OpenCL HINTS ${CAPSTAN_UR_INCLUDE_DIR}/../lib REQUIRED)
+
 # DPC++'s folder holds other libraries' headers too, so it comes after the system's.
 set(ur_test_options -idirafter${CAPSTAN_UR_INCLUDE_DIR})
 
@@ -16,8 +19,10 @@ target_compile_options(capstan_ur_tests PRIVATE ${ur_test_options})
 target_compile_definitions(capstan_ur_tests PRIVATE UR_API_HEADER="${CAPSTAN_UR_INCLUDE_DIR}/ur_api.h")
 # The embedded kernels need Capstan's headers, and only the adapter needs the library.
 target_include_directories(capstan_ur_tests PRIVATE
-  ${CMAKE_CURRENT_SOURCE_DIR} $<TARGET_PROPERTY:Capstan::capstan,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(capstan_ur_tests PRIVATE ${CAPSTAN_UR_LOADER} OpenCL::OpenCL GTest::gtest Threads::Threads)
+  ${CMAKE_CURRENT_SOURCE_DIR} ${CAPSTAN_OPENCL_INCLUDE_DIR}
+  $<TARGET_PROPERTY:Capstan::capstan,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(capstan_ur_tests PRIVATE
+  ${CAPSTAN_UR_LOADER} ${CAPSTAN_UR_OPENCL_LOADER} GTest::gtest Threads::Threads)
 add_dependencies(capstan_ur_tests ur_adapter_capstan)
 if(CAPSTAN_SANITIZE)
   # The loader's folder holds another compiler's sanitizers.
