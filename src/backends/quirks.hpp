@@ -48,14 +48,12 @@ inline constexpr std::array quirk_table{
                "the host cannot use one shared block while a kernel uses its neighbour, so shared memory "
                "stays on the host"},
     // If a kernel gets a new list of SVM pointers while NVIDIA 580 holds back a launch of it,
-    // clReleaseContext
-    // never returns. Test: conformance.stuck_pointers.
+    // clReleaseContext never returns. Test: conformance.stuck_pointers.
     QuirkEntry{&Quirks::shared_pointer_lists, "shared_pointer_lists",
                "a pending launch shares its kernel's list of reachable memory, so the driver's kernel is "
                "made anew for a new list"},
     // On NVIDIA 580, PoCL and Intel's CPU driver, a marker behind a copy of ordinary memory ends 2 to 8 µs
-    // after
-    // the copy's own event. Test: conformance.slow_copy_waits.
+    // after the copy's own event. Test: conformance.slow_copy_waits.
     QuirkEntry{
         &Quirks::slow_copy_waits, "slow_copy_waits",
         "a marker behind a copy of ordinary memory is slow, so a copy that a wait may follow gets an event"},

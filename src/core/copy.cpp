@@ -149,9 +149,9 @@ void Copy::submit(Queue& queue, const Ties& ties, std::string_view reason) const
   const bool is_download = is_of_kind(to, MemoryKind::host) && is_of_kind(from, MemoryKind::device);
   footprint.may_stay_on_host = box.is_row() && (is_upload || is_download);
   const CopyCommand command{box, kernel, named, is_upload};
-  device.info().quirks.slow_copy_waits&& is_likely_awaited(*this, queue)
-      ? queue.submit_awaited(command, footprint, ties)
-      : queue.submit_reaching(command, footprint, ties);
+  if (device.info().quirks.slow_copy_waits && is_likely_awaited(*this, queue))
+    return queue.submit_awaited(command, footprint, ties);
+  queue.submit_reaching(command, footprint, ties);
 }
 
 }  // namespace capstan::core
