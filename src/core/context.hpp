@@ -9,6 +9,7 @@
 #include "core/reclaimer.hpp"
 #include "core/residency.hpp"
 
+#include <atomic>
 #include <memory>
 #include <unordered_set>
 #include <vector>
@@ -42,6 +43,11 @@ class Context : public std::enable_shared_from_this<Context> {
   [[nodiscard]] Residency& residency() noexcept { return residency_; }
   [[nodiscard]] Reclaimer& reclaimer() noexcept { return reclaimer_; }
 
+  /// Notes that the user may put commands of their own on a queue. They may never end, and any of the
+  /// context's queues may come to wait for them.
+  void admit_native_work() noexcept { has_native_work_.store(true); }
+  [[nodiscard]] bool has_native_work() const noexcept { return has_native_work_.load(); }
+
   /// The timelines of the queues that exist, and of other contexts' copies that use this one's memory.
   void add_timeline(const std::shared_ptr<Timeline>& timeline);
   void remove_timeline(const std::shared_ptr<Timeline>& timeline) noexcept;
@@ -70,6 +76,7 @@ class Context : public std::enable_shared_from_this<Context> {
       homes_;  ///< Keeps members' default contexts alive, if this is another.
   Lazy<backend::Context> driver_;
   bool is_imported_ = false;
+  std::atomic<bool> has_native_work_{false};
   Coherence coherence_;
   Residency residency_;
   Reclaimer reclaimer_;

@@ -94,6 +94,7 @@ void Queue::expose() {
   const bool has_waits = !waits_.empty() || timeline_->blocked_at() != Timeline::nowhere;
   if (has_waits && !timeline_->is_halted()) add_marker(/*for_host=*/false);
   is_exposed_ = true;
+  device_->context().admit_native_work();
   driver_->expose();
 }
 

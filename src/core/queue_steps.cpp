@@ -1,4 +1,5 @@
 // The steps that a queue takes on the host: callbacks, native work and Capstan's own commands.
+#include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/fail.hpp"
 #include "core/queue.hpp"
@@ -60,6 +61,7 @@ void Queue::run_native(std::function<void(void*)> function, const Footprint& foo
             .label = {ActivityKind::native, "native work"}};
   const PlainCommand marker{
       [](backend::Queue& driver, const backend::Sync& sync, const Point&) { driver.marker(sync); }};
+  device_->context().admit_native_work();
   try {
     const LaunchLock lock{mutex_};
     submit_tied(marker, footprint, {.after = ties.after});
@@ -86,8 +88,10 @@ void Queue::add_step(Step& step) {
   auto done = std::make_shared<Completion>(device_, end_, before);
   // On a CPU the waiter would take a core from the work. The user's own work may never end, and exit cannot
   // get a waiter out of the driver.
-  if (step.is_callback && !is_exposed_ && device_->info().properties.type != DeviceType::cpu)
+  if (step.is_callback && device_->info().properties.type != DeviceType::cpu &&
+      !device_->context().has_native_work()) {
     done->set_prelude(step.ready);
+  }
   lane_.push(std::move(step));
   tail_ = std::move(done);
   before_ = std::move(before);

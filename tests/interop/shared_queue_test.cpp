@@ -2,6 +2,7 @@
 
 #include "interop_case.hpp"
 
+#include <string_view>
 #include <thread>
 #include <tuple>
 
@@ -109,21 +110,34 @@ TEST_F(Interop, PollingASharedQueueDoesNotPileUpMarkers) {
 // The application's command may never end, and exit can wake a waiter only outside the driver.
 TEST_F(Interop, AWaitForACallbackBehindNativeWorkStaysOutOfTheDriver) {
   if (simulator == nullptr) GTEST_SKIP() << conformance::needs_simulator;
-  Raw gate = driver.make_gate();
-  driver.fill_with_event(driver.native(queue), device_words(0), 1, gate);
   const auto waits = [&] {
     return simulator->calls(on_opencl ? "clWaitForEvents" : "zeEventHostSynchronize");
   };
-  const std::uint64_t before = waits();
-  Event called;
-  queue.callback([] {}, {.signal = &called});
-  ASSERT_TRUE(eventually([&] { return waits() > before; }));
-  const std::uint64_t with_the_worker = waits();
+  for (const std::string_view way : {"exported", "enqueued", "awaited"}) {
+    SCOPED_TRACE(way);
+    const std::unique_ptr<Driver> raw = make_driver(conformance::fresh_device());
+    const auto words = raw->device.allocate<Word>(length);
+    Raw gate = raw->make_gate();
+    const auto hold_up = [&](Raw native) { raw->fill_with_event(native, words.span(), 1, gate); };
+    {
+      const Queue ours{raw->device};
+      const Queue other{raw->device};
+      way == "enqueued" ? raw->enqueue(ours, hold_up, {})
+                        : hold_up(raw->native(way == "exported" ? ours : other));
+      if (way == "awaited") ours.wait(other.record());
+      const std::uint64_t before = waits();
+      Event called;
+      ours.callback([] {}, {.signal = &called});
+      EXPECT_TRUE(eventually([&] { return waits() > before; }));
 
-  const std::jthread waiter{[&] { called.wait(); }};
-  EXPECT_FALSE(called.wait_for(std::chrono::milliseconds{20}));
-  EXPECT_EQ(waits(), with_the_worker);
-  driver.open(gate);
+      const std::jthread waiter{[&] { called.wait(); }};
+      EXPECT_FALSE(called.wait_for(std::chrono::milliseconds{20}));
+      EXPECT_EQ(waits() - before, 1U) << "only the callback's own thread may wait there";
+      raw->open(gate);
+    }
+    raw->device.finish();  // A dropped queue waits in the driver too.
+    raw->release_all();
+  }
 }
 
 TEST_F(Interop, AnAdoptedQueueDroppedInFlightFinishesItsWork) {
