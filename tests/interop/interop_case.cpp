@@ -1,16 +1,24 @@
 #include "interop_case.hpp"
 
 namespace capstan::interop {
-namespace {
 
-struct Shared {
+struct Contexts {
   conformance::DriverAudit audit;
   conformance::Workbench bench{conformance::fresh_device()};
   std::unique_ptr<Driver> driver = make_driver(bench.device);
   std::unique_ptr<Driver> foreign = make_driver(conformance::fresh_device());
 };
 
-std::unique_ptr<Shared> shared_by_cases;
+namespace {
+
+std::shared_ptr<Contexts> shared_by_cases;
+
+std::shared_ptr<Contexts> contexts_for_case() {
+  if (shared_by_cases != nullptr) return shared_by_cases;
+  auto made = std::make_shared<Contexts>();
+  if (made->audit.simulator == nullptr) shared_by_cases = made;
+  return made;
+}
 
 }  // namespace
 
@@ -21,22 +29,20 @@ std::unique_ptr<Driver> make_driver(const Device& device) {
   return make_opencl_driver(device);
 }
 
-void Interop::SetUpTestSuite() { shared_by_cases = std::make_unique<Shared>(); }
 void Interop::TearDownTestSuite() { shared_by_cases.reset(); }
 
 Interop::Interop()
-    : bench{shared_by_cases->bench},
-      driver{*shared_by_cases->driver},
-      foreign{*shared_by_cases->foreign},
-      simulator{shared_by_cases->audit.simulator} {}
+    : contexts_{contexts_for_case()},
+      bench{contexts_->bench},
+      driver{*contexts_->driver},
+      foreign{*contexts_->foreign},
+      simulator{contexts_->audit.simulator} {}
 
 void Interop::TearDown() {
   device.finish();
   foreign.device.finish();
   driver.release_all();
   foreign.release_all();
-  if (simulator == nullptr) return;
-  for (const std::string& violation : simulator->take_violations()) ADD_FAILURE() << violation;
 }
 
 std::span<Word> Interop::device_words(Word value) {

@@ -18,11 +18,15 @@ inline constexpr std::size_t array_bytes = length * sizeof(Word);
 /// The driver of the device's backend.
 std::unique_ptr<Driver> make_driver(const Device& device);
 
-/// The cases share two contexts, which are slow to make on a GPU. Each case ends by finishing both, releasing
-/// its raw handles, and checking that no simulated driver was misused.
+struct Contexts;
+
+/// Each case has two contexts, and ends by finishing both and releasing its raw handles. They are slow to
+/// make on a GPU, so cases share them. A simulator's counts are of the whole driver, so there each case has
+/// its own, and leaves nothing behind.
 class Interop : public testing::Test {
+  const std::shared_ptr<Contexts> contexts_;
+
  public:
-  static void SetUpTestSuite();
   static void TearDownTestSuite();
 
  protected:
