@@ -49,7 +49,7 @@ add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_
 add_conformance_run(conformance.slow_transfers DRIVERS coarse
   ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies FILTER LargeTransfers.*)
 add_conformance_run(conformance.leaky_fills DRIVERS coarse ENVIRONMENT CAPSTAN_QUIRKS=leaky_fills
-  FILTER *Transfers.*Fill*:DriverUse.AFill*)
+  FILTER *Transfers.*Fill*:DriverUse.AFill*:DriverFailures.*:TransferCalls.*)
 add_conformance_run(conformance.slow_copy_waits DRIVERS coarse ENVIRONMENT CAPSTAN_QUIRKS=slow_copy_waits
   FILTER Transfers.*:DriverUse.ACopyOfOrdinary*)
 add_conformance_run(conformance.slow_event_waits DRIVERS coarse level-zero

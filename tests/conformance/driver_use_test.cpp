@@ -26,10 +26,6 @@ class DriverUse : public SimulatedCase {
             after.events - before.events, after.calls - before.calls};
   }
 
-  [[nodiscard]] std::uint64_t with_quirk(std::string_view name) const {
-    return static_cast<std::uint64_t>(std::ranges::count(device.quirks(), name, &Quirk::name));
-  }
-
   std::vector<Allocation<Word>> make_many(MemoryKind kind, std::size_t number,
                                           std::size_t words = length) const {
     std::vector<Allocation<Word>> many(number);

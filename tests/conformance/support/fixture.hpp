@@ -7,6 +7,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <string_view>
+
 namespace capstan::conformance {
 
 /// On a simulated driver, checks at its end that nothing misused the driver and that every driver object
@@ -41,7 +44,15 @@ class SimulatedCase : public Case {
     if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
   }
 
-  [[nodiscard]] const DriverCalls& names() const { return calls_of(*simulator); }
+  [[nodiscard]] std::uint64_t with_quirk(std::string_view name) const {
+    return static_cast<std::uint64_t>(std::ranges::count(device.quirks(), name, &Quirk::name));
+  }
+
+  [[nodiscard]] DriverCalls names() const {
+    DriverCalls calls = calls_of(*simulator);
+    if (simulates(sim::Api::opencl) && with_quirk("leaky_fills") != 0) calls.fill = "clEnqueueFillBuffer";
+    return calls;
+  }
 };
 
 /// A case on two devices in one context.
