@@ -12,6 +12,9 @@ namespace {
 
 constexpr const char* threads_folder = "/proc/self/task";
 
+/// NVIDIA's driver wakes this thread of its own in any process that has a context.
+constexpr const char* nvidias_poller = "cuda-EvtHandlr";
+
 std::size_t live_heap_bytes() {
   // A sanitizer has a heap of its own.
   if (void* const count = dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes"))
@@ -38,6 +41,9 @@ Switches count_switches() {
   for (const auto& thread : std::filesystem::directory_iterator{threads_folder}) {
     const std::string id = thread.path().filename();
     if (id == std::to_string(gettid())) continue;
+    std::string name;
+    std::getline(std::ifstream{thread.path() / "comm"}, name);
+    if (name == nvidias_poller) continue;
     std::uint64_t count = 0;
     bool is_running = false;
     std::ifstream status{thread.path() / "status"};

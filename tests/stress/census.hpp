@@ -20,8 +20,8 @@ struct Census {
   std::size_t driver_bytes = 0;
 };
 
-/// For each thread but the caller, by its id, how often it has left a processor, or `running` if it wants
-/// one.
+/// For each thread but the caller and NVIDIA's poller, by its id, how often it has left a processor, or
+/// `running` if it wants one.
 using Switches = std::map<std::string, std::uint64_t>;
 inline constexpr std::uint64_t running = UINT64_MAX;
 Switches count_switches();
