@@ -7,6 +7,7 @@ namespace capstan::backend {
 
 /// The driver faults that a device has. A backend sets them, and `CAPSTAN_QUIRKS` overrides them.
 struct Quirks {
+  bool early_copy_reads = false;
   bool host_held_callbacks = false;
   bool leaky_fills = false;
   bool row_copies_only = false;
@@ -27,6 +28,10 @@ struct QuirkEntry {
 
 /// A way round a fault that is right and cheap on every driver is always taken, and has no entry.
 inline constexpr std::array quirk_table{
+    // NVIDIA 580 reads a copy's ordinary memory as soon as no user event holds the copy back, even if an
+    // earlier copy has yet to write it. Test: conformance.early_reads.
+    QuirkEntry{&Quirks::early_copy_reads, "early_copy_reads",
+               "the driver reads ordinary memory ahead of a copy to it, so the host waits between the two"},
     // Under OpenCL, reported for Intel Data Center GPU Max. Under Level Zero, Intel's driver runs all lists
     // of an engine in one stream, does small copies inside the append, and moves shared memory
     // at the append.

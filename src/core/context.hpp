@@ -6,6 +6,7 @@
 #include "core/hardware.hpp"
 #include "core/lazy.hpp"
 #include "core/lock.hpp"
+#include "core/pending_writes.hpp"
 #include "core/reclaimer.hpp"
 #include "core/residency.hpp"
 
@@ -42,6 +43,7 @@ class Context : public std::enable_shared_from_this<Context> {
   [[nodiscard]] Coherence& coherence() noexcept { return coherence_; }
   [[nodiscard]] Residency& residency() noexcept { return residency_; }
   [[nodiscard]] Reclaimer& reclaimer() noexcept { return reclaimer_; }
+  [[nodiscard]] PendingWrites& pending_writes() noexcept { return pending_writes_; }
 
   /// Notes that the user may put commands of their own on a queue. They may never end, and any of the
   /// context's queues may come to wait for them.
@@ -80,6 +82,7 @@ class Context : public std::enable_shared_from_this<Context> {
   Coherence coherence_;
   Residency residency_;
   Reclaimer reclaimer_;
+  PendingWrites pending_writes_;
   mutable LaunchMutex mutex_;
   std::unordered_set<std::shared_ptr<Timeline>> timelines_;
   std::vector<std::unique_ptr<Device>> devices_;

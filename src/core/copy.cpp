@@ -10,6 +10,7 @@
 
 #include <array>
 #include <functional>
+#include <utility>
 
 namespace capstan::core {
 namespace {
@@ -88,6 +89,29 @@ auto copy_by_rows(const backend::RegionCopy& region, const Label& named) {
                       named, /*single=*/region.is_row()};
 }
 
+/// From a side's first byte to its last.
+PendingWrites::Bytes extent_of(const backend::RegionCopy& region, const std::byte* side, Pitch pitch) {
+  const Address last_row =
+      address_of(side) + (region.slices - 1) * pitch.slice + (region.rows - 1) * pitch.row;
+  return {address_of(side), last_row + region.width};
+}
+
+void submit_to_driver(const Copy& copy, const Command& command, const Footprint& footprint, Queue& queue,
+                      Ties ties) {
+  const backend::Quirks& quirks = queue.device()->info().quirks;
+  const backend::RegionCopy& region = copy.region;
+  PendingWrites& writes = queue.device()->context().pending_writes();
+  // The step waits for what the copy comes after, and not for the write, which may be meant to come later.
+  if (quirks.early_copy_reads && copy.from == nullptr &&
+      writes.overlap(extent_of(region, region.source, region.source_pitch))) {
+    queue.run_on_host(nullptr, {}, {.after = std::exchange(ties.after, {})});
+  }
+  quirks.slow_copy_waits&& is_likely_awaited(copy, queue) ? queue.submit_awaited(command, footprint, ties)
+                                                          : queue.submit_reaching(command, footprint, ties);
+  if (quirks.early_copy_reads && copy.to == nullptr)
+    writes.add(extent_of(region, region.destination, region.destination_pitch), queue.submitted());
+}
+
 }  // namespace
 
 bool is_drivers_memory(Device& device, const void* pointer) {
@@ -129,7 +153,7 @@ void Copy::submit(Queue& queue, const Ties& ties, std::string_view reason) const
   footprint.add(to.get());
   footprint.add(from.get());
   Device& device = *queue.device();
-  const auto by_rows = [&] { queue.submit_reaching(copy_by_rows(box, named), footprint, ties); };
+  const auto by_rows = [&] { submit_to_driver(*this, copy_by_rows(box, named), footprint, queue, ties); };
 
   if (to == nullptr && from == nullptr && !box.is_row()) {
     if (!host_can_reach(*this, device)) return by_rows();
@@ -148,10 +172,7 @@ void Copy::submit(Queue& queue, const Ties& ties, std::string_view reason) const
   const bool is_upload = is_of_kind(from, MemoryKind::host) && is_of_kind(to, MemoryKind::device);
   const bool is_download = is_of_kind(to, MemoryKind::host) && is_of_kind(from, MemoryKind::device);
   footprint.may_stay_on_host = box.is_row() && (is_upload || is_download);
-  const CopyCommand command{box, kernel, named, is_upload};
-  if (device.info().quirks.slow_copy_waits && is_likely_awaited(*this, queue))
-    return queue.submit_awaited(command, footprint, ties);
-  queue.submit_reaching(command, footprint, ties);
+  submit_to_driver(*this, CopyCommand{box, kernel, named, is_upload}, footprint, queue, ties);
 }
 
 }  // namespace capstan::core

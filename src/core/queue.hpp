@@ -123,7 +123,8 @@ class Queue {
 
   void callback(std::function<void()> function, const Ties& ties);
 
-  /// A command of Capstan's own that runs on the host, and may block. It throws only `Error`.
+  /// A command of Capstan's own that runs on the host, and may block. It throws only `Error`. With no
+  /// function, the driver starts no later command until the host has seen the earlier ones end.
   void run_on_host(std::function<void()> function, const Label& label, const Ties& ties);
 
   /// Has a worker call `function`, which enqueues on the native handle, while `footprint` is with the device

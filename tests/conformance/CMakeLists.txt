@@ -48,6 +48,8 @@ add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_
   FILTER *Spirv*:Cache.*:Devices.*:Launches.*:Programs.*:Sources.*)
 add_conformance_run(conformance.slow_transfers DRIVERS coarse
   ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies FILTER LargeTransfers.*)
+add_conformance_run(conformance.early_reads DRIVERS coarse
+  ENVIRONMENT CAPSTAN_QUIRKS=early_copy_reads CAPSTAN_SIM_COPY_READS=early FILTER Transfers.*:DriverUse.ACopyOfOrdinary*)
 add_conformance_run(conformance.leaky_fills DRIVERS coarse ENVIRONMENT CAPSTAN_QUIRKS=leaky_fills
   FILTER *Transfers.*Fill*:DriverUse.AFill*:DriverFailures.*:TransferCalls.*)
 add_conformance_run(conformance.slow_copy_waits DRIVERS coarse ENVIRONMENT CAPSTAN_QUIRKS=slow_copy_waits

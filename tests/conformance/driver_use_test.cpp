@@ -111,6 +111,18 @@ TEST_F(DriverUse, ACopyOfOrdinaryMemoryThatAWaitMayFollowHasAnEventOnlyWithItsQu
   EXPECT_EQ(out, in);
 }
 
+TEST_F(DriverUse, ACopyOfOrdinaryMemoryThatNoPendingCopyWritesGoesStraightToTheDriver) {
+  if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
+  const auto words = make_words(MemoryKind::device, 42);
+  std::vector<Word> halves(2 * length, 7);
+  queue.copy(halves.data(), words.data(), length);
+  EXPECT_EQ(count([&] { queue.copy(words.data(), &halves[length], length); }).calls, 1U);
+  queue.finish();
+  EXPECT_EQ(count([&] { queue.copy(words.data(), halves.data(), length); }).calls, 1U);
+  queue.finish();
+  EXPECT_TRUE(all_are(read(words), 42));
+}
+
 TEST_F(DriverUse, AFillGoesThroughABufferOnlyWithItsQuirk) {
   if (!simulates(sim::Api::opencl)) GTEST_SKIP() << needs_coarse;
   const auto words = make_words(MemoryKind::shared, 0);

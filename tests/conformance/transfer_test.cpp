@@ -141,6 +141,52 @@ TEST_F(Transfers, CopiesWithinOneAllocationMayTouchOrInterleave) {
   }
 }
 
+TEST_F(Transfers, ACopyReadsWhatAnEarlierCopyHasYetToPutInOrdinaryMemory) {
+  for_each_direction(block_size, [&](Block& to, Block& from) {
+    Block between{queue, {}, 3};
+    copy_region(between, {}, from, {}, {100}, 0);
+    copy_region(to, {}, between, {}, {200}, 0);
+    // Only the last rows of these two meet.
+    copy_region(between, {1000}, from, {40}, {30, 4}, 5);
+    copy_region(to, {40}, between, {3010}, {10, 2}, 300);
+    EXPECT_TRUE(between.is_as_expected());
+  });
+}
+
+TEST_F(Transfers, ACopyOnAnotherQueueReadsWhatAnEarlierCopyHasYetToPutInOrdinaryMemory) {
+  constexpr std::size_t pieces = 100;  // More than Capstan tells apart.
+  const auto from = make_words(MemoryKind::device, 42);
+  const auto to = make_words(MemoryKind::device, 0, pieces);
+  const Queue other{device};
+  for (const bool is_held : {false, true}) {
+    for (const std::size_t piece : {std::size_t{0}, pieces / 2, pieces - 1}) {
+      std::vector<Word> between(2 * pieces);
+      std::optional<Hold> hold;
+      if (is_held) hold.emplace(queue);
+      for (std::size_t each = 0; each < pieces; ++each) queue.copy(&between[2 * each], from.data(), 1);
+      other.copy(&to[piece], &between[2 * piece], 1, {.after = {queue.record()}});
+      hold.reset();
+      other.finish();
+      EXPECT_EQ(read(to)[piece], 42U);
+    }
+  }
+}
+
+TEST_F(Transfers, ACopyDoesNotWaitForAHeldCopyToItsSource) {
+  const auto from = make_words(MemoryKind::device, 42);
+  const auto to = make_words(MemoryKind::device, 0);
+  std::vector<Word> between(length, 7);
+  const Queue other{device};
+  Hold hold{queue};
+  queue.copy(between.data(), from.data(), length);
+  other.copy(to.data(), between.data(), length);
+  other.finish();
+  hold.release();
+  queue.finish();
+  EXPECT_TRUE(all_are(read(to), 7));
+  EXPECT_TRUE(all_are(between, 42));
+}
+
 TEST_F(Transfers, PatternsOfAnySizeFillExactlyAtAnyAddress) {
   for (const MemoryKind kind : all_kinds) {
     Block block{queue, kind, 1, 4 * block_size};

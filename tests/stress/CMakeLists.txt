@@ -30,12 +30,13 @@ if(NOT CAPSTAN_SANITIZE)
   capstan_add_driver_test(NAME stress.slow_transfers DRIVERS ${simulated}
     ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies COMMAND capstan_stress --gtest_filter=*/Large*)
   capstan_add_driver_test(NAME stress.quirks DRIVERS ${simulated}
-    ENVIRONMENT CAPSTAN_QUIRKS=host_held_callbacks,leaky_fills,row_copies_only,shared_pointer_lists,slow_copy_waits
+    ENVIRONMENT CAPSTAN_QUIRKS=early_copy_reads,host_held_callbacks,leaky_fills,row_copies_only,shared_pointer_lists,slow_copy_waits
     COMMAND capstan_stress --gtest_filter=Faults.*:DeviceLoss.*:RandomPrograms.*-*/Large*)
   # NVIDIA's quirks, under which launches are gated rather than held.
-  capstan_add_driver_test(NAME stress.shared_lists DRIVERS coarse
-    ENVIRONMENT CAPSTAN_QUIRKS=leaky_fills,shared_pointer_lists,slow_copy_waits,slow_fills,slow_pageable_copies,stuck_pointer_arguments
-                CAPSTAN_SIM_POINTER_ARGUMENTS=stuck CAPSTAN_SIM_POINTER_LISTS=shared
+  set(faulty early_copy_reads,leaky_fills,shared_pointer_lists,stuck_pointer_arguments)
+  capstan_add_driver_test(NAME stress.nvidia_faults DRIVERS coarse
+    ENVIRONMENT CAPSTAN_QUIRKS=${faulty},slow_copy_waits,slow_fills,slow_pageable_copies
+                CAPSTAN_SIM_COPY_READS=early CAPSTAN_SIM_POINTER_ARGUMENTS=stuck CAPSTAN_SIM_POINTER_LISTS=shared
     COMMAND capstan_stress --gtest_filter=RandomPrograms.*)
   capstan_add_driver_test(NAME stress.uncached DRIVERS ${simulated}
     ENVIRONMENT CAPSTAN_CACHE_DIR=off COMMAND capstan_stress --gtest_filter=Faults.AnyOne*/Programs)

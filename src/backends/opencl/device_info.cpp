@@ -146,6 +146,7 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   const bool is_cpu = info.properties.type == DeviceType::cpu;
   const bool is_intel_cpu = is_cpu && info.properties.platform.starts_with("Intel");
   const bool is_pocl_cpu = is_cpu && info.properties.platform == "Portable Computing Language";
+  info.quirks.early_copy_reads = is_nvidia;
   info.quirks.leaky_fills = is_nvidia;
   info.quirks.row_copies_only = info.capabilities.memory_model == MemoryModel::usm && !is_cpu;
   info.quirks.shared_pointer_lists = is_nvidia;

@@ -87,6 +87,7 @@ class Rows {
   std::size_t offset(std::size_t row) const {
     return first_ + row % height_ * row_pitch_ + row / height_ * slice_pitch_;
   }
+  std::size_t end() const { return end_; }
   void check_within(const Buffer& buffer) const {
     if (end_ > buffer.size)
       throw Violation("a rectangle ends at byte {} of a buffer of {}", end_, buffer.size);
@@ -156,18 +157,19 @@ void transfer_rectangle(cl_command_queue handle, cl_mem buffer_handle, cl_bool b
   const Rows inside(buffer_origin, region, buffer_row_pitch, buffer_slice_pitch);
   const Rows outside(host_origin, region, host_row_pitch, host_slice_pitch);
   inside.check_within(*buffer);
+  const auto source = std::is_const_v<Host> ? std::make_shared<HostSource>(host, outside.end()) : nullptr;
   Work work = [=] {
     for (std::size_t row = 0; row < inside.count; ++row) {
       std::byte* bytes = buffer->bytes(inside.offset(row), inside.width);
       if constexpr (std::is_const_v<Host>) {
-        std::memcpy(bytes, static_cast<const std::byte*>(host) + outside.offset(row), inside.width);
+        std::memcpy(bytes, &source->bytes[outside.offset(row)], inside.width);
       } else {
         std::memcpy(static_cast<std::byte*>(host) + outside.offset(row), bytes, inside.width);
       }
     }
   };
   enqueue(queue, std::is_const_v<Host> ? CL_COMMAND_WRITE_BUFFER_RECT : CL_COMMAND_READ_BUFFER_RECT,
-          {wait_count, wait_list, event_out}, std::move(work), blocking);
+          {wait_count, wait_list, event_out}, std::move(work), blocking, source);
 }
 
 template <class Host>

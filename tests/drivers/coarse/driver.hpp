@@ -13,6 +13,7 @@ class Driver final : public Simulator {
   /// Sub-groups and the rest of what only Intel's CPU driver executes.
   const bool has_optional_features = takes_spirv && is_available(Executor::intel_cpu);
   const bool user_events_stick = read_switch("CAPSTAN_SIM_USER_EVENTS", "working", "stuck");
+  const bool reads_early = read_switch("CAPSTAN_SIM_COPY_READS", "ordered", "early");
   Scheduler scheduler{*this};
 
   Driver() : Simulator(Api::opencl) {}

@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <functional>
+#include <span>
 #include <vector>
 
 namespace capstan::sim::coarse {
@@ -15,6 +16,17 @@ using Events = std::vector<std::shared_ptr<Event>>;
 /// What a command does when its turn comes. It runs like an entry point: with the driver's mutex held,
 /// failing by Refusal or Violation. It is destroyed before the command's event completes.
 using Work = std::function<void()>;
+
+/// The host's bytes that a copy reads.
+struct HostSource {
+  HostSource(const void* first, std::size_t size) : bytes{static_cast<const std::byte*>(first), size} {}
+
+  /// Later changes to the memory no longer reach the copy.
+  void read_now() { bytes = taken = {bytes.begin(), bytes.end()}; }
+
+  std::span<const std::byte> bytes;
+  std::vector<std::byte> taken;
+};
 
 /// A command, whether or not the client asked for its event, or a user event.
 struct Event : Object {

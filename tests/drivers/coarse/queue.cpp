@@ -120,7 +120,7 @@ Events read_wait_list(const Queue& queue, EventParameters events) {
 }  // namespace
 
 void enqueue(const std::shared_ptr<Queue>& queue, cl_command_type type, EventParameters events, Work work,
-             cl_bool blocking) {
+             cl_bool blocking, const std::shared_ptr<HostSource>& source) {
   const auto command = std::make_shared<Event>();
   command->waits = read_wait_list(*queue, events);
   queue->context->require_working();
@@ -132,6 +132,8 @@ void enqueue(const std::shared_ptr<Queue>& queue, cl_command_type type, EventPar
     command->work = [] { throw Refusal{CL_OUT_OF_RESOURCES}; };
   }
   driver().scheduler.add(command);
+  if (driver().reads_early && source != nullptr && !driver().memory().arena().contains(source->bytes.data()))
+    driver().scheduler.read_early(command, source);
   if (blocking != CL_FALSE) {
     driver().scheduler.flush(*queue);
     driver().scheduler.wait(command);

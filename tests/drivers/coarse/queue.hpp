@@ -29,6 +29,6 @@ struct EventParameters {
 
 /// Adds a command to a queue, and if `blocking`, flushes and waits for it. `work` may be empty.
 void enqueue(const std::shared_ptr<Queue>& queue, cl_command_type type, EventParameters events, Work work,
-             cl_bool blocking = CL_FALSE);
+             cl_bool blocking = CL_FALSE, const std::shared_ptr<HostSource>& source = nullptr);
 
 }  // namespace capstan::sim::coarse

@@ -29,6 +29,21 @@ const char* command_name(cl_command_type type) {
   }
 }
 
+/// Whether an unfinished user event comes before the command, however far.
+bool is_gated(const Event& command) {
+  std::set<const Event*> seen;
+  for (std::vector open{&command}; !open.empty();) {
+    const Event& event = *open.back();
+    open.pop_back();
+    if (event.finished() || !seen.insert(&event).second) continue;
+    if (!event.queue) return true;
+    for (const auto& awaited : event.waits) open.push_back(awaited.get());
+    const auto place = std::ranges::find(event.queue->pending, &event, &std::shared_ptr<Event>::get);
+    if (place != event.queue->pending.begin()) open.push_back(std::prev(place)->get());
+  }
+  return false;
+}
+
 }  // namespace
 
 Scheduler::Scheduler(Simulator& simulator)
@@ -71,7 +86,18 @@ void Scheduler::finish(const std::shared_ptr<Event>& event, cl_int status) {
     queue->pending.pop_front();
     if (!queue->pending.empty()) start_if_ready(queue->pending.front());
   }
+  unread_.erase(event);
+  if (!event->queue && !event->failed()) read_free_sources();
   unfinished_.erase(event);
+}
+
+void Scheduler::read_early(const std::shared_ptr<Event>& command, std::shared_ptr<HostSource> source) {
+  if (!is_gated(*command)) return source->read_now();
+  unread_.emplace(command, std::move(source));
+}
+
+void Scheduler::read_free_sources() {
+  for (auto& [command, source] : std::exchange(unread_, {})) read_early(command, std::move(source));
 }
 
 void Scheduler::fail_all() {

@@ -5,6 +5,7 @@
 #include "drivers/common/workers.hpp"
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 
@@ -25,6 +26,9 @@ class Scheduler {
   void fail_all();
   bool is_idle() const { return unfinished_.empty(); }
 
+  /// Reads a command's source as soon as no user event holds the command back.
+  void read_early(const std::shared_ptr<Event>& command, std::shared_ptr<HostSource> source);
+
   /// Blocks until the event has finished. Flushes nothing, unless to end a reported deadlock.
   void wait(const std::shared_ptr<Event>& event);
 
@@ -35,6 +39,7 @@ class Scheduler {
  private:
   void set_status(const std::shared_ptr<Event>& event, cl_int status);
   void run_due_callbacks(const std::shared_ptr<Event>& event);
+  void read_free_sources();
   void start_if_ready(const std::shared_ptr<Event>& command);
   void run(const std::shared_ptr<Event>& command);
   cl_int perform(const std::shared_ptr<Event>& command);
@@ -42,6 +47,7 @@ class Scheduler {
 
   Simulator& simulator_;
   std::set<std::shared_ptr<Event>> unfinished_;
+  std::map<std::shared_ptr<Event>, std::shared_ptr<HostSource>> unread_;
   Workers transfers_;
   Workers kernels_;
   Workers callbacks_;

@@ -72,13 +72,15 @@ void enqueue_copy(cl_command_queue handle, cl_bool blocking, void* to, const voi
                   cl_uint wait_count, const cl_event* wait_list, cl_event* event_out) {
   const auto queue = svm_queue(handle);
   require(size > 0, CL_INVALID_VALUE);
+  const auto host = std::make_shared<HostSource>(from, size);
   Work work = [=, target = copy_region(*queue, to, size), source = copy_region(*queue, from, size)] {
-    std::memcpy(target ? target->device_bytes() : to, source ? source->device_bytes() : from, size);
+    std::memcpy(target ? target->device_bytes() : to, source ? source->device_bytes() : host->bytes.data(),
+                size);
   };
   const std::size_t distance =
       to < from ? address_of(from) - address_of(to) : address_of(to) - address_of(from);
   require(distance >= size, CL_MEM_COPY_OVERLAP);
-  enqueue(queue, CL_COMMAND_SVM_MEMCPY, {wait_count, wait_list, event_out}, std::move(work), blocking);
+  enqueue(queue, CL_COMMAND_SVM_MEMCPY, {wait_count, wait_list, event_out}, std::move(work), blocking, host);
 }
 
 void fill(std::byte* bytes, std::size_t size, const std::string& pattern) {
