@@ -78,6 +78,10 @@ void Completion::wait_awake() {
   try {
     const CompletionPtr prelude = prelude_.lock();
     if (prelude == nullptr) return;
+    // The user's own work may never end, and exit cannot get a waiter out of the driver. Until the prelude is
+    // there, such work can still get ahead of it.
+    prelude->point_.timeline->wait_released(prelude->point_.position, backend::forever);
+    if (device_->context().has_native_work()) return;
     prelude->reach(backend::forever);
   } catch (const Error&) {
     return;

@@ -86,12 +86,8 @@ void Queue::add_step(Step& step) {
       awaited != nullptr && awaited->device() != nullptr ? before_and(*awaited) : before_;
   step.position = end_.position = timeline_->advance();
   auto done = std::make_shared<Completion>(device_, end_, before);
-  // On a CPU the waiter would take a core from the work. The user's own work may never end, and exit cannot
-  // get a waiter out of the driver.
-  if (step.is_callback && device_->info().properties.type != DeviceType::cpu &&
-      !device_->context().has_native_work()) {
-    done->set_prelude(step.ready);
-  }
+  // On a CPU the waiter would take a core from the work.
+  if (step.is_callback && device_->info().properties.type != DeviceType::cpu) done->set_prelude(step.ready);
   lane_.push(std::move(step));
   tail_ = std::move(done);
   before_ = std::move(before);

@@ -140,6 +140,33 @@ TEST_F(Interop, AWaitForACallbackBehindNativeWorkStaysOutOfTheDriver) {
   }
 }
 
+TEST_F(Interop, AWaitForACallbackStaysOutOfTheDriverIfNativeWorkOvertakesWhatIsHeld) {
+  if (simulator == nullptr) GTEST_SKIP() << conformance::needs_simulator;
+  const auto waits = [&] {
+    return simulator->calls(on_opencl ? "clWaitForEvents" : "zeEventHostSynchronize");
+  };
+  const std::unique_ptr<Driver> raw = make_driver(conformance::fresh_device());
+  const auto words = raw->device.allocate<Word>(2 * length);
+  const Queue ours{raw->device};
+  Raw gate = raw->make_gate();
+  conformance::Hold hold{ours};
+  for (Word value = 0; value < 10; ++value) ours.fill(words.data(), value, length);
+  Event called;
+  ours.callback([] {}, {.signal = &called});
+  const std::uint64_t before = waits();
+  {
+    const std::jthread waiter{[&] { called.wait(); }};
+    raw->fill_with_event(raw->native(ours), words.span().last(length), 1, gate);
+    hold.release();
+    EXPECT_TRUE(eventually([&] { return waits() > before; }));
+    EXPECT_FALSE(called.wait_for(std::chrono::milliseconds{20}));
+    EXPECT_EQ(waits() - before, 1U) << "only the callback's own thread may wait there";
+    raw->open(gate);
+  }
+  ours.finish();
+  raw->release_all();
+}
+
 TEST_F(Interop, AnAdoptedQueueDroppedInFlightFinishesItsWork) {
   const std::span words = device_words(40);
   Raw handle = driver.make_queue({});
