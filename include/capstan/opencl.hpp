@@ -46,8 +46,8 @@ inline cl_command_queue native(const Queue& queue) {
 }
 
 /// The handle of the event's current recording, valid until it is dropped or recorded again. An unrecorded
-/// event and a `UserEvent` have none. One behind a callback or a copy on the host is
-/// `Errc::not_ready` until that has run.
+/// event and a `UserEvent` have none. One behind a callback, a copy on the host or the wait of the quirk
+/// `early_copy_reads` is `Errc::not_ready` until that has run.
 inline Result<cl_event> native(const Event& event) {
   return detail::typed<cl_event>(detail::native(Backend::opencl, event));
 }

@@ -63,6 +63,7 @@ void Context::add_timeline(const std::shared_ptr<Timeline>& timeline) {
 }
 
 void Context::remove_timeline(const std::shared_ptr<Timeline>& timeline) noexcept {
+  pending_writes_.forget(*timeline);
   const LaunchLock lock{mutex_};
   timelines_.erase(timeline);
 }

@@ -106,10 +106,13 @@ void submit_to_driver(const Copy& copy, const Command& command, const Footprint&
       writes.overlap(extent_of(region, region.source, region.source_pitch))) {
     queue.run_on_host(nullptr, {}, {.after = std::exchange(ties.after, {})});
   }
-  quirks.slow_copy_waits&& is_likely_awaited(copy, queue) ? queue.submit_awaited(command, footprint, ties)
-                                                          : queue.submit_reaching(command, footprint, ties);
+  if (quirks.slow_copy_waits && is_likely_awaited(copy, queue)) {
+    queue.submit_awaited(command, footprint, ties);
+  } else {
+    queue.submit_reaching(command, footprint, ties);
+  }
   if (quirks.early_copy_reads && copy.to == nullptr)
-    writes.add(extent_of(region, region.destination, region.destination_pitch), queue.submitted());
+    writes.add(extent_of(region, region.destination, region.destination_pitch), *queue.timeline());
 }
 
 }  // namespace

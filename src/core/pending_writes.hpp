@@ -17,13 +17,21 @@ class PendingWrites {
     Address end;
   };
 
-  void add(Bytes bytes, const Point& until);
+  /// They count until all that has been submitted on `timeline` is known to be complete.
+  void add(Bytes bytes, const Timeline& timeline);
+
+  /// Called before a timeline is destroyed.
+  void forget(const Timeline& timeline) noexcept;
+
   [[nodiscard]] bool overlap(Bytes bytes) const;
 
  private:
   struct Write {
+    [[nodiscard]] bool is_over() const noexcept { return until <= timeline->completed(); }
+
     Bytes bytes;
-    Point until;
+    const Timeline* timeline;  ///< Not owned: its end may run a user's destructors, so no lock is held then.
+    Position until;
   };
 
   mutable Mutex mutex_;

@@ -154,21 +154,16 @@ TEST_F(Transfers, ACopyReadsWhatAnEarlierCopyHasYetToPutInOrdinaryMemory) {
 }
 
 TEST_F(Transfers, ACopyOnAnotherQueueReadsWhatAnEarlierCopyHasYetToPutInOrdinaryMemory) {
-  constexpr std::size_t pieces = 100;  // More than Capstan tells apart.
-  const auto from = make_words(MemoryKind::device, 42);
-  const auto to = make_words(MemoryKind::device, 0, pieces);
+  const auto from = device.allocate<Word>(std::size_t{4} << 20U);  // Its fill keeps the first copy pending.
+  const auto to = make_words(MemoryKind::device, 0);
   const Queue other{device};
-  for (const bool is_held : {false, true}) {
-    for (const std::size_t piece : {std::size_t{0}, pieces / 2, pieces - 1}) {
-      std::vector<Word> between(2 * pieces);
-      std::optional<Hold> hold;
-      if (is_held) hold.emplace(queue);
-      for (std::size_t each = 0; each < pieces; ++each) queue.copy(&between[2 * each], from.data(), 1);
-      other.copy(&to[piece], &between[2 * piece], 1, {.after = {queue.record()}});
-      hold.reset();
-      other.finish();
-      EXPECT_EQ(read(to)[piece], 42U);
-    }
+  std::vector<Word> between(length);
+  for (Word value = 1; value <= 5; ++value) {
+    queue.fill(from.data(), value, from.size());
+    queue.copy(between.data(), from.data(), length);
+    other.copy(to.data(), between.data(), length, {.after = {queue.record()}});
+    other.finish();
+    EXPECT_TRUE(all_are(read(to), value));
   }
 }
 
