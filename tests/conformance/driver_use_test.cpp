@@ -118,7 +118,11 @@ TEST_F(DriverUse, ACopyOfOrdinaryMemoryThatNoPendingCopyWritesGoesStraightToTheD
   queue.copy(halves.data(), words.data(), length);
   EXPECT_EQ(count([&] { queue.copy(words.data(), &halves[length], length); }).calls, 1U);
   queue.finish();
-  EXPECT_EQ(count([&] { queue.copy(words.data(), halves.data(), length); }).calls, 1U);
+  const std::uint64_t copies = simulator->calls(names().copy);
+  const std::uint64_t gates = simulator->calls("clCreateUserEvent");
+  queue.copy(words.data(), halves.data(), length);
+  EXPECT_EQ(simulator->calls(names().copy) - copies, 1U);
+  EXPECT_EQ(simulator->calls("clCreateUserEvent"), gates);
   queue.finish();
   EXPECT_TRUE(all_are(read(words), 42));
 }
