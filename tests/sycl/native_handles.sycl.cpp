@@ -85,6 +85,7 @@ TEST_F(OpenClHandles, AnApplicationsOwnContextAndQueueRunKernels) {
 
 TEST_F(OpenClHandles, AHostTaskGetsABuffersHandleForTheDriversOwnCommands) {
   const Values ones = all(1);
+  const Usm<> neighbour = upload(queue, ones);  // So the buffer does not start a driver allocation.
   sycl::buffer<int> buffer{count};
   Values seen(count);
   queue.submit([&](sycl::handler& handler) { handler.copy(ones.data(), sycl::accessor{buffer, handler}); });

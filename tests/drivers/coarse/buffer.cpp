@@ -18,7 +18,7 @@ struct Buffer : Object {
 
   /// The contents, for a copy.
   std::byte* bytes(std::size_t offset, std::size_t count) {
-    if (svm) return svm->device_bytes({svm->range().begin + offset, count});
+    if (svm) return svm->device_bytes({svm->range().begin + origin + offset, count});
     if (!maps.empty()) throw Violation("it touches a buffer that is mapped");
     return &pinned[offset];
   }
@@ -26,6 +26,8 @@ struct Buffer : Object {
   std::shared_ptr<Context> context;
   std::size_t size = 0;
   std::shared_ptr<Allocation> svm;  ///< Null for host memory.
+  std::size_t origin = 0;           ///< In `svm`.
+  bool is_part = false;
   std::vector<std::byte> pinned;
   std::multiset<const void*> maps;  ///< Those that have run.
 };
@@ -52,6 +54,25 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
   }
   require(size <= buffer->svm->range().size, CL_INVALID_BUFFER_SIZE);
   return hand_out(buffer);
+}
+
+cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type, const void* info) {
+  const auto whole = lookup<Buffer>(handle);
+  whole->context->require_working();
+  require(!whole->is_part, CL_INVALID_MEM_OBJECT);
+  require(type == CL_BUFFER_CREATE_TYPE_REGION && info != nullptr, CL_INVALID_VALUE);
+  require(flags == 0 && whole->svm, CL_INVALID_OPERATION);
+  const auto& region = *static_cast<const cl_buffer_region*>(info);
+  require(region.size > 0, CL_INVALID_BUFFER_SIZE);
+  require(region.origin <= whole->size && region.size <= whole->size - region.origin, CL_INVALID_VALUE);
+  require(region.origin % largest_type_bytes == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+  const auto part = std::make_shared<Buffer>();
+  part->context = whole->context;
+  part->size = region.size;
+  part->svm = whole->svm;
+  part->origin = region.origin;
+  part->is_part = true;
+  return hand_out(part);
 }
 
 std::shared_ptr<Buffer> buffer_for(const Queue& queue, cl_mem handle) {
@@ -96,6 +117,14 @@ class Rows {
     return row_pitch_ == other.row_pitch_ || slice_pitch_ == other.slice_pitch_;
   }
 
+  /// The same rows, counted from `distance` bytes earlier.
+  Rows shifted(std::size_t distance) const {
+    Rows rows = *this;
+    rows.first_ += distance;
+    rows.end_ += distance;
+    return rows;
+  }
+
   bool overlaps(const Rows& other) const {
     for (std::size_t ours = 0, theirs = 0; ours < count && theirs < count;) {
       if (offset(ours) + width <= other.offset(theirs)) {
@@ -134,7 +163,8 @@ void copy_rectangle(cl_command_queue handle, cl_mem from_handle, cl_mem to_handl
   to.check_within(*target);
   require(source != target || from.shares_a_pitch(to), CL_INVALID_VALUE);
   const bool same_memory = source == target || (source->svm && source->svm == target->svm);
-  require(!same_memory || !from.overlaps(to), CL_MEM_COPY_OVERLAP);
+  require(!same_memory || !from.shifted(source->origin).overlaps(to.shifted(target->origin)),
+          CL_MEM_COPY_OVERLAP);
   enqueue(queue, CL_COMMAND_COPY_BUFFER_RECT, {wait_count, wait_list, event_out}, [=] {
     for (std::size_t row = 0; row < to.count; ++row) {
       std::memcpy(target->bytes(to.offset(row), to.width), source->bytes(from.offset(row), to.width),
@@ -225,6 +255,7 @@ void unmap_buffer(cl_command_queue handle, cl_mem buffer_handle, void* pointer, 
 
 void add_buffer_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_ENTRY(table, clCreateBuffer, create_buffer);
+  CAPSTAN_SIM_ENTRY(table, clCreateSubBuffer, create_sub_buffer);
   CAPSTAN_SIM_ENTRY(table, clRetainMemObject, retain<Buffer>);
   CAPSTAN_SIM_ENTRY(table, clReleaseMemObject, release<Buffer>);
   CAPSTAN_SIM_ENTRY(table, clEnqueueCopyBufferRect, copy_rectangle);

@@ -51,7 +51,6 @@ void add_unsupported_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_REFUSE(clCreateProgramWithBuiltInKernels);
   CAPSTAN_SIM_REFUSE(clCreateSampler);
   CAPSTAN_SIM_REFUSE(clCreateSamplerWithProperties);
-  CAPSTAN_SIM_REFUSE(clCreateSubBuffer);
   CAPSTAN_SIM_REFUSE(clCreateSubDevicesEXT);
   CAPSTAN_SIM_REFUSE(clEnqueueAcquireEGLObjectsKHR);
   CAPSTAN_SIM_REFUSE(clEnqueueAcquireGLObjects);

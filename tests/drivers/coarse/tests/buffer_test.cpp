@@ -34,6 +34,28 @@ TEST_F(Coarse, ABufferOverSvmCopiesRectanglesOfIt) {
   EXPECT_CL(clReleaseMemObject(buffer));
 }
 
+TEST_F(Coarse, ASubBufferIsAnAlignedPartOfItsParent) {
+  int* data = allocate(64);
+  cl_mem whole = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 256, data, nullptr);
+  cl_int status = 0;
+  const auto part_of = [&](cl_mem parent, cl_buffer_region region) {
+    return clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+  };
+  EXPECT_EQ(part_of(whole, {4, 4}), nullptr);
+  EXPECT_EQ(status, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+  EXPECT_EQ(part_of(whole, {128, 129}), nullptr);
+  EXPECT_EQ(status, CL_INVALID_VALUE);
+  cl_mem part = part_of(whole, {128, 8});
+  EXPECT_EQ(part_of(part, {0, 4}), nullptr);
+  EXPECT_EQ(status, CL_INVALID_MEM_OBJECT);
+  EXPECT_CL(clReleaseMemObject(whole));
+
+  const int value = 42;
+  EXPECT_CL(clEnqueueWriteBuffer(queue, part, CL_TRUE, 4, sizeof value, &value, 0, nullptr, nullptr));
+  EXPECT_EQ(read(data + 33), 42);
+  EXPECT_CL(clReleaseMemObject(part));
+}
+
 TEST_F(Coarse, ABufferStartsWhereItsAllocationDoesAndIsReleasedFirst) {
   auto* data = static_cast<char*>(clSVMAlloc(context, 0, 8, 0));
   EXPECT_EQ(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 4, data + 4, nullptr), nullptr);
