@@ -224,9 +224,8 @@ struct DeviceInfo {
   std::size_t best_fill_pattern = 1;  ///< A shorter one is worth repeating to this size.
   /// With `slow_fills`, the size from which a kernel gains enough to be worth building.
   std::size_t slow_fill_bytes = std::size_t{16} << 20U;
-  bool copies_host_gaps = false;        ///< A region copy may skip bytes of ordinary memory.
-  bool keeps_released_kernels = false;  ///< A kernel may be destroyed while its launches are pending.
-  std::string compiler_identity;        ///< Changes whenever the same code could build to another binary.
+  bool copies_host_gaps = false;  ///< A region copy may skip bytes of ordinary memory.
+  std::string compiler_identity;  ///< Changes whenever the same code could build to another binary.
 };
 
 /// How to split a device. With neither member, into the hardware's own parts.

@@ -67,7 +67,10 @@ Arguments::Arguments(const Program& program, const EntryPoint& entry)
       properties_{driver_->properties()},
       bindings_(entry.parameters ? entry.parameters->size() : properties_.parameter_count) {}
 
-Arguments::~Arguments() { program_.retire(std::move(driver_)); }
+Arguments::~Arguments() {
+  for (auto& kernel : replaced_) program_.retire(std::move(kernel));
+  program_.retire(std::move(driver_));
+}
 
 Arguments::Needs Arguments::bind(std::span<const Argument> arguments, bool allows_foreign_pointers) {
   if (arguments.size() != bindings_.size()) {
@@ -177,10 +180,11 @@ void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
   binding.is_set = true;
 }
 
-/// Replaces the driver's kernel, and gives the new one the first `kept` arguments. It needs
-/// `DeviceInfo::keeps_released_kernels`.
+/// Replaces the driver's kernel, and gives the new one the first `kept` arguments.
 void Arguments::renew(std::size_t kept) {
-  driver_ = program_.driver()->create_kernel(entry_.name);
+  std::shared_ptr<backend::Kernel> fresh = program_.driver()->create_kernel(entry_.name);
+  replaced_.push_back(driver_);
+  driver_ = std::move(fresh);
   ++generation_;
   for (Binding& binding : bindings_) binding.is_set = binding.had_pointer = false;
   for (unsigned index = 0; index < kept; ++index) {

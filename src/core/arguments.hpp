@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace capstan::core {
@@ -40,7 +41,7 @@ class Arguments {
   /// `entry` is one of the program's.
   Arguments(const Program& program, const EntryPoint& entry);
 
-  /// The driver's kernel goes once the work submitted so far is complete.
+  /// The driver's kernels go once the work submitted so far is complete.
   ~Arguments();
 
   Arguments(const Arguments&) = delete;
@@ -67,6 +68,12 @@ class Arguments {
   /// Replaces the driver's kernel with one that has just the arguments, which have all been set.
   void renew() { renew(bindings_.size()); }
 
+  /// Kernels that have been replaced are kept for `Program::retire`, which needs no lock held. NVIDIA 580
+  /// uses freed memory if one is released with a launch pending. Test: conformance.stuck_pointers.
+  using Replaced = std::vector<std::shared_ptr<backend::Kernel>>;
+  [[nodiscard]] bool has_replaced() const noexcept { return !replaced_.empty(); }
+  [[nodiscard]] Replaced take_replaced() noexcept { return std::exchange(replaced_, {}); }
+
   [[nodiscard]] const std::vector<Binding>& bindings() const noexcept { return bindings_; }
 
  private:
@@ -81,6 +88,7 @@ class Arguments {
   const EntryPoint& entry_;
   const Device& device_;
   std::shared_ptr<backend::Kernel> driver_;
+  Replaced replaced_;
   const KernelProperties properties_;
   std::vector<Binding> bindings_;
   std::uint32_t generation_ = 0;

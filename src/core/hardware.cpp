@@ -24,9 +24,6 @@ Hardware::Hardware(std::unique_ptr<backend::Device> driver, std::shared_ptr<Devi
   largest = largest < overhead ? 0 : (largest - overhead) / default_alignment * default_alignment;
 
   for (const QuirkSetting& quirk : settings().quirks) info_.quirks.*quirk.flag = quirk.is_on;
-  // These two replace the driver's kernel at any time.
-  if (!info_.keeps_released_kernels)
-    info_.quirks.shared_pointer_lists = info_.quirks.stuck_pointer_arguments = false;
   if (info_.quirks.shared_in_host_memory)
     info_.capabilities.shared_concurrency = info_.capabilities.host_concurrency;
 }

@@ -80,6 +80,7 @@ backend::Kernel& Kernel::twin() {
 void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Argument> arguments,
                     const Ties& ties) {
   bool is_valid = false;
+  bool has_replaced = false;
   try {
     if (drivers_are_gone()) throw exit_error();
     if (queue.device().get() != &device_) {
@@ -92,10 +93,22 @@ void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Ar
     gather_reach(config, needs.has_foreign_pointer);
     is_valid = true;
     has_work_ ? queue.submit(Launch{*this}, footprint_, ties) : queue.mark(ties);
+    has_replaced = arguments_.has_replaced();
   } catch (const Error& error) {
     if (is_valid) queue.undo_unmaps();
+    retire_replaced();
     throw within("kernel " + entry_.name, error);
   }
+  if (has_replaced) retire_replaced();
+}
+
+[[gnu::noinline]] void Kernel::retire_replaced() noexcept {
+  Arguments::Replaced replaced;
+  {
+    const LaunchLock lock{mutex_};
+    replaced = arguments_.take_replaced();
+  }
+  for (auto& kernel : replaced) program_->retire(std::move(kernel));
 }
 
 /// Called after the arguments are set, which may have replaced the driver's kernel.

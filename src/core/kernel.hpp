@@ -48,6 +48,8 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
     friend bool operator==(const Indirect&, const Indirect&) = default;
   };
 
+  void retire_replaced() noexcept;
+
   // These need `mutex_`.
   void set_geometry(const Range& global, const Range& local, const Range& offset);
   void change_geometry(const backend::Geometry& asked);

@@ -42,7 +42,7 @@ add_conformance_run(conformance.stuck_user_events DRIVERS coarse
   ENVIRONMENT ${quirk} CAPSTAN_SIM_USER_EVENTS=stuck FILTER ${quirk_filter})
 add_conformance_run(conformance.stuck_pointers DRIVERS coarse level-zero
   ENVIRONMENT CAPSTAN_QUIRKS=stuck_pointer_arguments,shared_pointer_lists CAPSTAN_SIM_POINTER_ARGUMENTS=stuck
-              CAPSTAN_SIM_POINTER_LISTS=shared CAPSTAN_SIM_SPIRV=0
+              CAPSTAN_SIM_POINTER_LISTS=shared CAPSTAN_SIM_KERNEL_RELEASE=unsafe CAPSTAN_SIM_SPIRV=0
   FILTER Launches.*)
 add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT CAPSTAN_SIM_SPIRV=0
   FILTER *Spirv*:Cache.*:Devices.*:Launches.*:Programs.*:Sources.*)

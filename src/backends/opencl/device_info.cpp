@@ -162,7 +162,6 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   info.best_fill_pattern =
       is_cpu ? largest_builtin_type : sizeof(cl_int4);  // Drivers store a pattern at a time.
   info.copies_host_gaps = true;
-  info.keeps_released_kernels = true;
   info.compiler_identity = fmt::format(
       "{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", info.properties.platform, text(platform, CL_PLATFORM_VERSION),
       info.properties.vendor, info.properties.name, text(device, CL_DEVICE_VERSION),

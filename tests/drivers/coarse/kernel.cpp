@@ -117,6 +117,14 @@ void set_exec_info(cl_kernel handle, cl_kernel_exec_info name, std::size_t size,
   kernel->declared.assign(pointers, pointers + count);
 }
 
+void release_kernel(cl_kernel handle) {
+  static const bool is_unsafe = read_switch("CAPSTAN_SIM_KERNEL_RELEASE", "deferred", "unsafe");
+  const auto kernel = lookup<Kernel>(handle);
+  release<Kernel>(handle);
+  if (is_unsafe && kernel->references() == 0 && kernel->pin.use_count() > 1)
+    throw Violation("a launch of '{}' is pending, and still uses it", kernel->signature.name);
+}
+
 Answer kernel_info(cl_kernel handle, cl_kernel_info name) {
   const auto kernel = lookup<Kernel>(handle);
   switch (name) {
@@ -279,7 +287,7 @@ void add_kernel_calls(cl_icd_dispatch& table) {
   CAPSTAN_SIM_ENTRY(table, clCreateKernelsInProgram, create_all_kernels);
   CAPSTAN_SIM_ENTRY(table, clCloneKernel, clone_kernel);
   CAPSTAN_SIM_ENTRY(table, clRetainKernel, retain<Kernel>);
-  CAPSTAN_SIM_ENTRY(table, clReleaseKernel, release<Kernel>);
+  CAPSTAN_SIM_ENTRY(table, clReleaseKernel, release_kernel);
   CAPSTAN_SIM_ENTRY(table, clSetKernelArg, set_argument);
   CAPSTAN_SIM_ENTRY(table, clSetKernelArgSVMPointer, set_pointer_argument);
   CAPSTAN_SIM_ENTRY(table, clSetKernelExecInfo, set_exec_info);
