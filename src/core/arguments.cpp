@@ -68,7 +68,7 @@ Arguments::Arguments(const Program& program, const EntryPoint& entry)
       bindings_(entry.parameters ? entry.parameters->size() : properties_.parameter_count) {}
 
 Arguments::~Arguments() {
-  for (auto& kernel : replaced_) program_.retire(std::move(kernel));
+  ReplacedKernels::retire(replaced_.take(), program_);
   program_.retire(std::move(driver_));
 }
 
@@ -183,7 +183,7 @@ void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
 /// Replaces the driver's kernel, and gives the new one the first `kept` arguments.
 void Arguments::renew(std::size_t kept) {
   std::shared_ptr<backend::Kernel> fresh = program_.driver()->create_kernel(entry_.name);
-  replaced_.push_back(driver_);
+  replaced_.add(driver_);
   driver_ = std::move(fresh);
   ++generation_;
   for (Binding& binding : bindings_) binding.is_set = binding.had_pointer = false;

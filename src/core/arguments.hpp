@@ -2,6 +2,7 @@
 
 #include "backends/seam.hpp"
 #include "core/block.hpp"
+#include "core/replaced_kernels.hpp"
 
 #include <capstan/argument.hpp>
 
@@ -9,7 +10,6 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace capstan::core {
@@ -68,11 +68,8 @@ class Arguments {
   /// Replaces the driver's kernel with one that has just the arguments, which have all been set.
   void renew() { renew(bindings_.size()); }
 
-  /// Kernels that have been replaced are kept for `Program::retire`, which needs no lock held. NVIDIA 580
-  /// uses freed memory if one is released with a launch pending. Test: conformance.stuck_pointers.
-  using Replaced = std::vector<std::shared_ptr<backend::Kernel>>;
-  [[nodiscard]] bool has_replaced() const noexcept { return !replaced_.empty(); }
-  [[nodiscard]] Replaced take_replaced() noexcept { return std::exchange(replaced_, {}); }
+  /// Has to be told of each launch of `driver()`.
+  [[nodiscard]] ReplacedKernels& replaced() noexcept { return replaced_; }
 
   [[nodiscard]] const std::vector<Binding>& bindings() const noexcept { return bindings_; }
 
@@ -88,7 +85,7 @@ class Arguments {
   const EntryPoint& entry_;
   const Device& device_;
   std::shared_ptr<backend::Kernel> driver_;
-  Replaced replaced_;
+  ReplacedKernels replaced_;
   const KernelProperties properties_;
   std::vector<Binding> bindings_;
   std::uint32_t generation_ = 0;

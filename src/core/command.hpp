@@ -24,6 +24,9 @@ class Command {
   /// The lock that `issue` needs, which is taken before the queue's.
   [[nodiscard]] virtual LaunchMutex* guard() const noexcept { return nullptr; }
 
+  /// Called with no lock held, once a held command has been issued.
+  virtual void tidy() const noexcept {}
+
   [[nodiscard]] virtual Label label() const = 0;
 
   /// False if it may take many driver calls.

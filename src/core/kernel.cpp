@@ -31,6 +31,7 @@ class Kernel::HeldLaunch final : public Command, public std::enable_shared_from_
   [[nodiscard]] std::shared_ptr<const Command> hold() const override { return shared_from_this(); }
   [[nodiscard]] Label label() const override { return kernel_->label(); }
   [[nodiscard]] LaunchMutex* guard() const noexcept override { return &kernel_->mutex_; }
+  void tidy() const noexcept override { kernel_->retire_replaced(); }
 
  private:
   std::shared_ptr<Kernel> kernel_;
@@ -93,7 +94,7 @@ void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Ar
     gather_reach(config, needs.has_foreign_pointer);
     is_valid = true;
     has_work_ ? queue.submit(Launch{*this}, footprint_, ties) : queue.mark(ties);
-    has_replaced = arguments_.has_replaced();
+    has_replaced = !arguments_.replaced().empty();
   } catch (const Error& error) {
     if (is_valid) queue.undo_unmaps();
     retire_replaced();
@@ -103,12 +104,12 @@ void Kernel::launch(Queue& queue, const LaunchConfig& config, std::span<const Ar
 }
 
 [[gnu::noinline]] void Kernel::retire_replaced() noexcept {
-  Arguments::Replaced replaced;
+  ReplacedKernels::List replaced;
   {
     const LaunchLock lock{mutex_};
-    replaced = arguments_.take_replaced();
+    replaced = arguments_.replaced().take();
   }
-  for (auto& kernel : replaced) program_->retire(std::move(kernel));
+  ReplacedKernels::retire(std::move(replaced), *program_);
 }
 
 /// Called after the arguments are set, which may have replaced the driver's kernel.
@@ -170,6 +171,7 @@ void Kernel::check_local_memory(std::size_t argument_bytes) const {
 [[gnu::always_inline]] inline void Kernel::issue(const Indirect& indirect, backend::Queue& queue,
                                                  const backend::Sync& sync, const Point& point) {
   if (!indirect.is_none() || !declared_ || !declared_->is_none()) declare(indirect, point);
+  arguments_.replaced().note_launch(point.timeline);
   queue.launch(arguments_.driver(), sync);
 }
 

@@ -122,12 +122,14 @@ const std::shared_ptr<backend::Program>& Program::driver() const {
   return driver_;
 }
 
-void Program::retire(std::shared_ptr<backend::Kernel> kernel) const noexcept {
+void Program::retire(std::shared_ptr<backend::Kernel> kernel,
+                     const std::shared_ptr<Timeline>& only) const noexcept {
   try {
     Context& context = device_->context();
     // A pair ends its second member first: the kernel, and then its program.
     using Objects = std::pair<std::shared_ptr<backend::Program>, std::shared_ptr<backend::Kernel>>;
-    context.reclaimer().keep(context.submitted(), std::make_shared<Objects>(driver_, std::move(kernel)));
+    Clock until = only != nullptr ? Clock{{only, only->submitted()}} : context.submitted();
+    context.reclaimer().keep(std::move(until), std::make_shared<Objects>(driver_, std::move(kernel)));
   } catch (const std::exception& error) {
     core::log().error("releasing a kernel: {:?}", core::message_of(error));
   }

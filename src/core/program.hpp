@@ -19,6 +19,7 @@
 namespace capstan::core {
 
 class Device;
+class Timeline;
 
 /// What is known of one kernel before it is made.
 struct EntryPoint {
@@ -42,8 +43,10 @@ class Program {
   /// Throws once the process has exited.
   [[nodiscard]] const std::shared_ptr<backend::Program>& driver() const;
 
-  /// Destroys one of its kernels once the work submitted so far is complete.
-  void retire(std::shared_ptr<backend::Kernel> kernel) const noexcept;
+  /// Destroys one of its kernels once the work submitted so far is complete: on `only`, or else on all
+  /// queues.
+  void retire(std::shared_ptr<backend::Kernel> kernel,
+              const std::shared_ptr<Timeline>& only = nullptr) const noexcept;
 
   /// Sorted by name.
   [[nodiscard]] const std::vector<EntryPoint>& entry_points() const noexcept { return entry_points_; }

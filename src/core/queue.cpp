@@ -192,7 +192,10 @@ bool Queue::must_hold(const Command& command, const Footprint& footprint, Positi
                                    const CompletionPtr& completion) {
   auto held = std::make_shared<Held>(Held{command.hold(), footprint, end_, waits_, completion});
   Held* const address = held.get();
-  lane_.push({.position = end_.position, .action = [this, held = std::move(held)] { replay(*held); }});
+  lane_.push({.position = end_.position, .action = [this, held = std::move(held)] {
+                replay(*held);
+                held->command->tidy();
+              }});
   waits_.clear();
   last_held_ = address;
 }

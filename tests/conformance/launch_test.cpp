@@ -296,6 +296,31 @@ TEST_F(Launches, APendingOneKeepsItsReachWhenTheKernelIsGivenAnother) {
   EXPECT_TRUE(all_are(second, 4));
 }
 
+TEST_F(Launches, NoDriverKernelOutlastsAFinishBesideAHeldQueue) {
+  if (simulator == nullptr) GTEST_SKIP() << "needs a simulated driver";
+  const auto total = make_words(MemoryKind::device, 0);
+  const Queue stalled{device};
+  const Hold stall{stalled};
+  const auto alternate = [&](int pairs) {
+    for (int pair = 0; pair < pairs; ++pair) {
+      add(queue, total, 1, Route::listed);
+      add(queue, total, 1, Route::any);
+    }
+  };
+  alternate(1);
+  queue.finish();
+  const std::size_t before = simulator->live_objects().count("kernel");
+  alternate(5);
+  queue.finish();
+  EXPECT_EQ(simulator->live_objects().count("kernel"), before);
+  Hold hold{queue};
+  alternate(5);
+  hold.release();
+  queue.finish();
+  EXPECT_EQ(simulator->live_objects().count("kernel"), before);
+  EXPECT_TRUE(all_are(read(total), 22));
+}
+
 TEST_F(Launches, AForeignOrFreedPointerIsRefused) {
   std::vector<Word> ordinary(length);
   const auto of_another_context = fresh_device().allocate<Word>(length, MemoryKind::shared);

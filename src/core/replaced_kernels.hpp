@@ -1,0 +1,51 @@
+#pragma once
+
+#include "backends/seam.hpp"
+#include "core/timeline.hpp"
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace capstan::core {
+
+class Program;
+
+/// The driver's kernels that a `Kernel` has replaced, on their way to `Program::retire`. None may go with a
+/// launch pending: Level Zero forbids it, and NVIDIA 580 then uses freed memory. Needs the kernel's lock.
+class ReplacedKernels {
+ public:
+  struct Entry {
+    std::shared_ptr<backend::Kernel> kernel;
+    std::weak_ptr<Timeline> only;  ///< Set if just one queue has launched it.
+  };
+  using List = std::vector<Entry>;
+
+  /// Notes a launch of the kernel that is in use.
+  [[gnu::always_inline]] void note_launch(const std::shared_ptr<Timeline>& timeline) noexcept {
+    if (first_address_ == timeline.get()) [[likely]]
+      return;
+    is_on_several_ = first_address_ != nullptr;
+    if (is_on_several_) return;
+    first_ = timeline;
+    first_address_ = timeline.get();
+  }
+
+  /// Takes the kernel that was in use.
+  void add(std::shared_ptr<backend::Kernel> kernel);
+
+  [[nodiscard]] bool empty() const noexcept { return list_.empty(); }
+  [[nodiscard]] List take() noexcept { return std::exchange(list_, {}); }
+
+  /// Called with no lock held.
+  static void retire(List list, const Program& program) noexcept;
+
+ private:
+  List list_;
+  std::weak_ptr<Timeline>
+      first_;  ///< It shares its storage with the timeline, so no other gets that address.
+  const Timeline* first_address_ = nullptr;
+  bool is_on_several_ = false;
+};
+
+}  // namespace capstan::core
