@@ -5,14 +5,20 @@
 namespace capstan::core {
 
 void ReplacedKernels::add(std::shared_ptr<backend::Kernel> kernel) {
-  list_.push_back({std::move(kernel), is_on_several_ ? std::weak_ptr<Timeline>{} : first_});
+  list_.push_back({std::move(kernel), first_, is_on_several_});
   first_.reset();
   first_address_ = nullptr;
   is_on_several_ = false;
 }
 
 void ReplacedKernels::retire(List list, const Program& program) noexcept {
-  for (Entry& entry : list) program.retire(std::move(entry.kernel), entry.only.lock());
+  for (Entry& entry : list) {
+    if (entry.is_on_several) {
+      program.retire(std::move(entry.kernel));
+    } else if (const std::shared_ptr<Timeline> only = entry.first.lock()) {  // It outlives its work.
+      program.retire(std::move(entry.kernel), only);
+    }
+  }
 }
 
 }  // namespace capstan::core

@@ -17,7 +17,8 @@ class ReplacedKernels {
  public:
   struct Entry {
     std::shared_ptr<backend::Kernel> kernel;
-    std::weak_ptr<Timeline> only;  ///< Set if just one queue has launched it.
+    std::weak_ptr<Timeline> first;  ///< Of the queues that have launched it.
+    bool is_on_several;
   };
   using List = std::vector<Entry>;
 

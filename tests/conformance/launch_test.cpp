@@ -305,6 +305,8 @@ TEST_F(Launches, NoDriverKernelOutlastsAFinishBesideAHeldQueue) {
     for (int pair = 0; pair < pairs; ++pair) {
       add(queue, total, 1, Route::listed);
       add(queue, total, 1, Route::any);
+      for (Word* optional : {total.data(), static_cast<Word*>(nullptr)})
+        queue.launch(kernel("add_if_given"), {.global = length}, Job{total.data(), 0}, optional, Word{0});
     }
   };
   alternate(1);
