@@ -43,9 +43,8 @@ class ReplacedKernels {
 
  private:
   List list_;
-  std::weak_ptr<Timeline>
-      first_;  ///< It shares its storage with the timeline, so no other gets that address.
-  const Timeline* first_address_ = nullptr;
+  std::weak_ptr<Timeline> first_;
+  const Timeline* first_address_ = nullptr;  ///< `first_` keeps its storage, so no other gets it.
   bool is_on_several_ = false;
 };
 

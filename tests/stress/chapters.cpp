@@ -224,6 +224,22 @@ void regions_and_patterns(Stage& stage) {
   EXPECT_TRUE(are_equal(packed, std::array<Word, 6>{2, 1, 3, 3, 1, 2}));
 }
 
+// Under NVIDIA's quirks the second copy waits on the host, and the last launch replaces the driver's kernel.
+void round_trips(Stage& stage) {
+  Workbench& bench = stage.first;
+  prepare_kernels(bench);
+  const auto from = bench.make_words(MemoryKind::device, 1);
+  const auto to = bench.make_words(MemoryKind::shared, 0);
+  const std::span<Word> between = stage.pageable(0, length);
+  stage.begin();
+  bench.add(bench.queue, from, 2, Route::listed);
+  bench.queue.copy(between.data(), from.data(), length);
+  bench.queue.copy(to.data(), between.data(), length);
+  bench.add(bench.queue, to, 4, Route::any);
+  bench.queue.finish();
+  EXPECT_TRUE(all_are(to, 7));
+}
+
 // With the quirks slow_pageable_copies and slow_fills, these two take staging and a kernel of Capstan's.
 void large_copies(Stage& stage) {
   constexpr std::size_t count = (std::size_t{4} << 20U) + 3;
@@ -354,6 +370,7 @@ constexpr std::array all_chapters{
     Chapter{"Peers", peers},
     Chapter{"RelayedCopies", relayed_copies},
     Chapter{"RegionsAndPatterns", regions_and_patterns},
+    Chapter{"RoundTrips", round_trips},
     Chapter{"LargeCopies", large_copies},
     Chapter{"LargeFills", large_fills},
     Chapter{"Imports", imports},
