@@ -38,7 +38,7 @@ if(NOT CAPSTAN_SANITIZE)
     ENVIRONMENT CAPSTAN_QUIRKS=${faulty},slow_copy_waits,slow_fills,slow_pageable_copies
                 CAPSTAN_SIM_COPY_READS=early CAPSTAN_SIM_POINTER_ARGUMENTS=stuck CAPSTAN_SIM_POINTER_LISTS=shared
                 CAPSTAN_SIM_KERNEL_RELEASE=unsafe GLIBC_TUNABLES=glibc.malloc.tcache_count=0
-    COMMAND capstan_stress --gtest_filter=RandomPrograms.*:Commands.*)
+    COMMAND capstan_stress --gtest_filter=RandomPrograms.*:Commands.*:*/RoundTrips)
   capstan_add_driver_test(NAME stress.uncached DRIVERS ${simulated}
     ENVIRONMENT CAPSTAN_CACHE_DIR=off COMMAND capstan_stress --gtest_filter=Faults.AnyOne*/Programs)
 endif()

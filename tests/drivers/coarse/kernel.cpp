@@ -121,7 +121,9 @@ void release_kernel(cl_kernel handle) {
   static const bool is_unsafe = read_switch("CAPSTAN_SIM_KERNEL_RELEASE", "deferred", "unsafe");
   const auto kernel = lookup<Kernel>(handle);
   release<Kernel>(handle);
-  if (is_unsafe && kernel->references() == 0 && kernel->pin.use_count() > 1)
+  // Losing the device has ended every launch, though one that was running still has its pin.
+  if (is_unsafe && kernel->references() == 0 && kernel->pin.use_count() > 1 &&
+      !kernel->program->context->lost())
     throw Violation("a launch of '{}' is pending, and still uses it", kernel->signature.name);
 }
 
