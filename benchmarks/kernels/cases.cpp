@@ -42,6 +42,7 @@ constexpr KernelCase kernel_cases[] = {
 constexpr KernelCase warp_cases[] = {
     {"shuffle_reduction", "sums by shuffles", "reduction"},
     {"shuffle_loop", "sums by shuffles in a loop of unknown length", "reduction"},
+    {"shuffle_broadcast", "the same, with the sum given to all threads", "reduction"},
     {"warp_scan", "prefix sums by shuffles", "scan"},
     {"ballot_compaction", "a filter that ranks by a ballot", "compaction"},
 };

@@ -60,6 +60,8 @@ class Program {
       return std::make_unique<Reduction<ShuffleReductionKernel<true>>>(gpu_, is_small);
     if (name == "shuffle_loop")
       return std::make_unique<Reduction<ShuffleReductionKernel<false>>>(gpu_, is_small);
+    if (name == "shuffle_broadcast")
+      return std::make_unique<Reduction<ShuffleReductionKernel<false, true>>>(gpu_, is_small);
     if (name == "warp_scan") return std::make_unique<Scan<WarpScanKernel>>(gpu_, is_small);
     if (name == "ballot_compaction") return std::make_unique<Compaction<true>>(gpu_, is_small);
     if (name == "half_pairs") return std::make_unique<HalfPairs>(gpu_, is_small);

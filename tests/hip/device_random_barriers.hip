@@ -131,6 +131,6 @@ void compare_all() {
   (compare<seeds>(), ...);
 }
 
-TEST(RandomKernelsWithBarriersAgreeWithASequentialModel) { compare_all<1, 8, 11, 17>(); }
+TEST(RandomKernelsWithBarriersAgreeWithASequentialModel) { compare_all<1, 7, 8, 11, 17>(); }
 
 }  // namespace random_barriers

@@ -6,7 +6,7 @@
 #include <optional>
 
 #ifndef RANDOM_WARP_SEEDS
-#define RANDOM_WARP_SEEDS 3, 7, 8, 14
+#define RANDOM_WARP_SEEDS 3, 7, 8, 14, 219
 #endif
 
 namespace random_warps {

@@ -13,8 +13,8 @@ inline constexpr unsigned all_lanes = 0xFFFFFFFF;
 inline constexpr unsigned warps_in_block = block_size / lanes;
 
 /// As `ReductionKernel`. Only the first warp takes the second step. Without `is_fixed`, the compiler does not
-/// know how many turns the loop has.
-template <bool is_fixed>
+/// know how many turns the loop has. With `is_broadcast`, the other warps wait for the sum.
+template <bool is_fixed, bool is_broadcast = false>
 struct ShuffleReductionKernel {
   using Shared = float[warps_in_block];
 
@@ -30,8 +30,13 @@ struct ShuffleReductionKernel {
     float sum = sum_of_warp(i < count ? values[i] : 0);
     if (t % lanes == 0) partial[t / lanes] = sum;
     thread.sync_block();
-    if (t >= lanes) return;
-    sum = sum_of_warp(t < warps_in_block ? partial[t] : 0);
+    if (t < lanes) sum = sum_of_warp(t < warps_in_block ? partial[t] : 0);
+    if constexpr (is_broadcast) {
+      if (t < lanes) sum = __shfl_sync(all_lanes, sum, 0);
+      if (t < warps_in_block) partial[t] = sum;
+      thread.sync_block();
+      sum = partial[t / lanes];
+    }
     if (t == 0) sums[thread.block().x] = sum;
   }
 };

@@ -97,13 +97,11 @@ end:
   ret void
 }
 
-; All threads agree, but the loop has two exits. It can go round without its barrier, and does so by a third state.
+; All threads agree, but the loop has two exits. In lockstep it has one, behind a second barrier.
 ; CHECK-LABEL: @tangled
-; CHECK: switch i32
-; CHECK-NEXT: i32 0,
-; CHECK-NEXT: i32 4,
-; CHECK-NEXT: i32 8,
-; CHECK-NEXT: ]
+; CHECK-NOT: switch
+; CHECK-COUNT-2: __spirv_ControlBarrier
+; CHECK-NOT: __spirv_ControlBarrier
 define spir_kernel void @tangled(i1 %breaks, i1 %waits, i1 %goes_on) {
   br label %loop
 loop:
@@ -116,6 +114,30 @@ wait:
 latch:
   br i1 %goes_on, label %loop, label %end
 end:
+  ret void
+}
+
+; A thread that leaves the loop waits at another barrier than those that stay. The loop can go round without its
+; barrier, and does so by a fourth state.
+; CHECK-LABEL: @barriers_apart
+; CHECK: switch i32
+; CHECK-NEXT: i32 0,
+; CHECK-NEXT: i32 4,
+; CHECK-NEXT: i32 8,
+; CHECK-NEXT: i32 12,
+; CHECK-NEXT: ]
+define spir_kernel void @barriers_apart(ptr %p, i1 %waits) {
+  br label %loop
+loop:
+  br i1 %waits, label %wait, label %latch
+wait:
+  call void @_Z22__spirv_ControlBarrieriii(i32 2, i32 2, i32 784)
+  br label %latch
+latch:
+  %goes_on = load volatile i1, ptr %p
+  br i1 %goes_on, label %loop, label %end
+end:
+  call void @_Z22__spirv_ControlBarrieriii(i32 2, i32 2, i32 784)
   ret void
 }
 
@@ -175,5 +197,61 @@ loop:
   %goes_on = icmp ult i32 %following, 3
   br i1 %goes_on, label %loop, label %end
 end:
+  ret void
+}
+
+; Threads leave the outer loop in different turns, but then come to no stop. The rest agree, so a lane cannot be at the
+; second meeting while another is at the first.
+; CHECK-LABEL: @together_until_they_leave
+; CHECK-NOT: switch
+; CHECK: ret void
+define spir_kernel void @together_until_they_leave(ptr %p, i1 %repeats) {
+  br label %outer
+outer:
+  br label %inner
+inner:
+  call i32 @__capstan_meet(i32 -1, ptr null, i32 0)
+  br i1 %repeats, label %inner, label %latch
+latch:
+  call i32 @__capstan_meet(i32 -1, ptr null, i32 0)
+  %goes_on = load volatile i1, ptr %p
+  br i1 %goes_on, label %outer, label %end
+end:
+  ret void
+}
+
+; Lanes without a mask wait for nobody, so those that have left the loop can sit out the others' turns.
+; CHECK-LABEL: @without_masks
+; CHECK-NOT: switch
+; CHECK: ret void
+define spir_kernel void @without_masks() {
+entry:
+  %me = call i64 @_Z32__spirv_BuiltInLocalInvocationIdi(i32 0)
+  br label %loop
+loop:
+  %turn = phi i64 [ 0, %entry ], [ %following, %loop ]
+  %inside = call i32 @__capstan_converged()
+  call i32 @__capstan_meet(i32 %inside, ptr null, i32 0)
+  %following = add i64 %turn, 1
+  %goes_on = icmp ult i64 %turn, %me
+  br i1 %goes_on, label %loop, label %after
+after:
+  call i32 @__capstan_meet(i32 -1, ptr null, i32 0)
+  ret void
+}
+
+; They cannot if the others may be waiting for what they store afterwards.
+; CHECK-LABEL: @polling
+; CHECK: @__capstan_next_round
+define spir_kernel void @polling(ptr %flag) {
+  br label %loop
+loop:
+  %inside = call i32 @__capstan_converged()
+  call i32 @__capstan_meet(i32 %inside, ptr null, i32 0)
+  %goes_on = load volatile i1, ptr %flag
+  br i1 %goes_on, label %loop, label %after
+after:
+  call i32 @__capstan_meet(i32 -1, ptr null, i32 0)
+  store volatile i1 false, ptr %flag
   ret void
 }

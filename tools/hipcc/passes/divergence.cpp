@@ -67,7 +67,10 @@ struct Divergence {
   DenseSet<const BasicBlock*> blocks;
 };
 
-Divergence spread_from(Function& kernel, function_ref<bool(const Instruction&)> is_origin) {
+/// Threads that branch to a block which is not `is_followed` no longer count.
+Divergence spread_from(
+    Function& kernel, function_ref<bool(const Instruction&)> is_origin,
+    function_ref<bool(const BasicBlock*)> is_followed = [](const BasicBlock*) { return true; }) {
   SetVector<const Instruction*> varying;
   for (const Instruction& instruction : instructions(kernel)) {
     if (is_origin(instruction)) varying.insert(&instruction);
@@ -97,8 +100,10 @@ Divergence spread_from(Function& kernel, function_ref<bool(const Instruction&)> 
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (std::size_t index = 0; index < varying.size(); ++index) {
     const Instruction* instruction = varying[index];
-    if (instruction->isTerminator() && !divergent.contains(instruction->getParent()))
-      diverge(instruction->getParent());
+    const BasicBlock* block = instruction->getParent();
+    if (instruction->isTerminator() && !divergent.contains(block) &&
+        count_if(successors(block), is_followed) > 1)
+      diverge(block);
     for (const User* user : instruction->users()) varying.insert(cast<Instruction>(user));
   }
   return {std::move(varying), std::move(divergent)};
@@ -109,6 +114,19 @@ Divergence spread_from(Function& kernel, function_ref<bool(const Instruction&)> 
 DenseSet<const BasicBlock*> find_divergent_blocks(Function& kernel) {
   const DenseSet<const Value*> written = written_objects(kernel);
   return spread_from(kernel, [&](const Instruction& instruction) { return is_source(instruction, written); })
+      .blocks;
+}
+
+DenseSet<const BasicBlock*> find_divergent_blocks_before(Function& kernel, ArrayRef<CallInst*> calls) {
+  SetVector<const BasicBlock*> before;
+  for (const CallInst* call : calls) before.insert(call->getParent());
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+  for (std::size_t index = 0; index < before.size(); ++index)
+    before.insert_range(predecessors(before[index]));
+  const DenseSet<const Value*> written = written_objects(kernel);
+  return spread_from(
+             kernel, [&](const Instruction& instruction) { return is_source(instruction, written); },
+             [&](const BasicBlock* block) { return before.contains(block); })
       .blocks;
 }
 

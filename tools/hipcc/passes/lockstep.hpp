@@ -4,9 +4,9 @@
 
 namespace capstan::hipcc {
 
-/// Lets all threads go through every stop of the kernel once, in order, whether their own way leads there or
+/// Lets all threads go through every stop of the kernel in one order, whether their own way leads there or
 /// not. That costs far less than rounds. It gives false, and leaves the kernel's meaning and its stops as
-/// they are, if a stop is in a loop or threads could have to meet at different stops.
+/// they are, if threads could have to meet at different stops.
 [[nodiscard]] bool run_in_lockstep(Function& kernel, ArrayRef<CallInst*> ordered_stops);
 
 }  // namespace capstan::hipcc

@@ -3,23 +3,18 @@
 // next barrier or to its end, and the loop goes on while any thread has more to do:
 //
 //   do {
-//     ++round;
 //     if (state != ended) state = run_from(state);
-//     if (state != ended) busy[round % 2] = round;
-//     barrier();
-//   } while (busy[round % 2] == round);
-//
-// A word of `busy` is written again only after another barrier, by which time all have read it. It needs no
-// first value: one that happens to match costs all threads an empty round.
+//   } while (any_thread(state != ended));
 //
 // With warp functions, a thread also stops at each of those, and not all threads run in every round. The
 // library's scheduler then ends each round, and says which do.
 //
-// Most kernels with no stop in a loop need no rounds. lockstep.cpp has their form.
+// Most kernels need no rounds. lockstep.cpp has their form.
 
 #include "hipcc/passes/carried_values.hpp"
 #include "hipcc/passes/divergence.hpp"
 #include "hipcc/passes/lockstep.hpp"
+#include "hipcc/passes/loop_state.hpp"
 #include "hipcc/passes/passes.hpp"
 #include "hipcc/passes/short_loops.hpp"
 #include "hipcc/passes/stops.hpp"
@@ -60,25 +55,6 @@ std::vector<BasicBlock*> split_back_edges(Function& kernel, ArrayRef<CallInst*> 
   return continuations;
 }
 
-/// A private variable of the loop. It is volatile, or the driver's optimiser would thread the states through
-/// the loop and undo its simple shape.
-class LoopVariable {
- public:
-  LoopVariable(Builder& builder, std::uint32_t first)
-      : builder_{builder}, address_{builder.local(builder.getInt32Ty(), Align{4})} {
-    set(builder.getInt32(first));
-  }
-
-  [[nodiscard]] Value* get() const {
-    return builder_.CreateLoad(builder_.getInt32Ty(), address_, /*isVolatile=*/true);
-  }
-  void set(Value* value) const { builder_.CreateStore(value, address_, /*isVolatile=*/true); }
-
- private:
-  Builder& builder_;
-  Value* address_;
-};
-
 /// Puts a kernel's body into the loop of rounds.
 class Rounds {
  public:
@@ -91,27 +67,16 @@ class Rounds {
 
   void end_with_barrier(ArrayRef<CallInst*> barriers) {
     build_dispatch(barriers);
-    Type* word = builder_.getInt32Ty();
-    Type* pair = ArrayType::get(word, 2);
-    auto* busy = new GlobalVariable{*kernel_.getParent(),  pair,   false,   GlobalValue::InternalLinkage,
-                                    UndefValue::get(pair), "busy", nullptr, GlobalValue::NotThreadLocal,
-                                    shared_space};
-    const auto busy_in = [&](Value* number) {
-      return builder_.CreateInBoundsGEP(
-          word, busy, builder_.CreateZExt(builder_.CreateAnd(number, 1), builder_.getInt64Ty()));
-    };
+    const BusyFlag busy{builder_, round_};
     builder_.SetInsertPoint(begin_);
     builder_.CreateBr(dispatch_);
 
     builder_.SetInsertPoint(stopped_);
-    Value* number = round_.get();
-    builder_.CreateStore(number, busy_in(number), /*isVolatile=*/true);
+    busy.raise();
     builder_.CreateBr(wait_);
 
     builder_.SetInsertPoint(wait_);
-    call_barrier(builder_);
-    number = round_.get();
-    repeat_if(builder_.CreateICmpEQ(builder_.CreateLoad(word, busy_in(number), /*isVolatile=*/true), number));
+    repeat_if(busy.wait());
   }
 
   void end_with_scheduler(ArrayRef<CallInst*> calls) {
@@ -157,7 +122,7 @@ class Rounds {
       *block = BasicBlock::Create(kernel_.getContext(), "", &kernel_);
     kernel_.getEntryBlock().getTerminator()->setSuccessor(0, begin_);
     builder_.SetInsertPoint(begin_);
-    round_.set(builder_.CreateAdd(round_.get(), builder_.getInt32(1)));
+    round_.increment();
 
     builder_.SetInsertPoint(dispatch_);
     SwitchInst* resume = builder_.CreateSwitch(state_.get(), wait_);

@@ -22,14 +22,18 @@ void unroll_short_loops(Function& kernel, ArrayRef<CallInst*> calls) {
   TargetLibraryInfo functions{library};
   ScalarEvolution evolution{kernel, functions, assumptions, dominators, loops};
 
-  SmallVector<Loop*> chosen = to_vector(reverse(loops.getLoopsInPreorder()));
-  erase_if(chosen, [&](const Loop* loop) {
-    return none_of(calls, [&](const CallInst* call) { return loop->contains(call); });
-  });
+  const auto has_call = [&](const Loop* loop) {
+    return any_of(calls, [&](const CallInst* call) { return loop->contains(call); });
+  };
+  SmallVector<Loop*> chosen;
   DenseMap<const Loop*, unsigned> turns;
-  for (const Loop* loop : chosen) {
-    turns[loop] = evolution.getSmallConstantTripCount(loop);
-    if (turns[loop] == 0 || turns[loop] > max_calls) return;
+  const auto stays = [&](const Loop* loop) { return has_call(loop) && !turns.contains(loop); };
+  for (Loop* loop : to_vector(reverse(loops.getLoopsInPreorder()))) {
+    if (!has_call(loop) || any_of(loop->getSubLoops(), stays)) continue;
+    const unsigned count = evolution.getSmallConstantTripCount(loop);
+    if (count == 0 || count > max_calls) continue;
+    chosen.push_back(loop);
+    turns[loop] = count;
   }
   const auto copies_of = [&](const Instruction& instruction) {
     std::uint64_t copies = 1;
