@@ -4,7 +4,8 @@
 
 #include <hip/hip_runtime_api.h>
 
-/* Programs count on getting these from AMD's header. As with CUDA's, other compilers do not get them unasked.
+/* Programs count on getting these from AMD's header or from nvcc. As with CUDA, other compilers do not get
+ * them unasked.
  */
 #if defined(__HIP__) || defined(CAPSTAN_HIP_AMD_INCLUDES)
 #include <assert.h>
@@ -13,6 +14,8 @@
 #ifdef __cplusplus
 extern "C++" {
 #include <cstdint>
+#include <new>
+#include <utility>
 }
 #endif
 #endif
