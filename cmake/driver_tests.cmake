@@ -62,5 +62,5 @@ endif()
 # The environment in which the coarse simulator treats programs and their arguments as NVIDIA's driver does.
 set(CAPSTAN_LIKE_NVIDIA
   CAPSTAN_SIM_SPIRV=0 CAPSTAN_SIM_FOREIGN_POINTERS=refused CAPSTAN_SIM_POINTER_ARGUMENTS=stuck
-  CAPSTAN_SIM_POINTER_LISTS=shared CAPSTAN_SIM_KERNEL_RELEASE=unsafe
-  CAPSTAN_QUIRKS=svm_arguments_only,stuck_pointer_arguments,shared_pointer_lists)
+  CAPSTAN_SIM_POINTER_LISTS=shared CAPSTAN_SIM_KERNEL_RELEASE=unsafe CAPSTAN_SIM_LOCAL_ARGUMENTS=padded
+  CAPSTAN_QUIRKS=padded_local_arguments,svm_arguments_only,stuck_pointer_arguments,shared_pointer_lists)

@@ -14,6 +14,7 @@ struct Quirks {
   bool host_held_waits = false;
   bool joined_launches = false;
   bool leaky_fills = false;
+  bool padded_local_arguments = false;
   bool repeated_loads = false;
   bool faulty_specialization = false;
   bool row_copies_only = false;
@@ -71,20 +72,24 @@ inline constexpr std::array quirk_table{
     // NVIDIA 580 takes 5 to 8 µs for a launch, and cannot record any. Test: conformance.joined.
     QuirkEntry{&Quirks::joined_launches, "joined_launches",
                "a launch is slow, so a replay runs each chain of small translated kernels as one"},
-    // NVIDIA 580 keeps 720 bytes for each clEnqueueSVMMemFill, and with them the context. PoCL 5 and 6 keep
-    // the
-    // pattern of each USM fill. Tests: conformance.leaky_fills, and Commands.* in stress.
+    // NVIDIA 580 keeps 720 bytes for each clEnqueueSVMMemFill, and with them the context.
+    // Tests: conformance.leaky_fills, and Commands.* in stress.
     QuirkEntry{&Quirks::leaky_fills, "leaky_fills",
                "each of the driver's fills leaks, so a buffer over the same bytes is filled"},
+    // NVIDIA 580 keeps the first byte of local memory for itself, and refuses local arguments that end past
+    // 48
+    // KiB. Local variables may go on to the hardware's limit. Test: LocalMemories.* in conformance.no_spirv.
+    QuirkEntry{&Quirks::padded_local_arguments, "padded_local_arguments",
+               "local arguments cannot have all of the local memory, so a kernel from SPIR-V is built again "
+               "with a variable in their place"},
     // PoCL 7.1 loads a value again after a barrier, when another work-item may have overwritten it. Its
     // setting is for the whole process, so the backend makes it, and `POCL_PREGION_VALUE_REMAT=1` overrides
     // that where `CAPSTAN_QUIRKS` cannot. Test: DriverFaults.* in conformance.pocl7.
     QuirkEntry{&Quirks::repeated_loads, "repeated_loads",
                "the driver's compiler may repeat a load after a barrier, so that optimisation is turned off"},
     // In their code for groups that are one work-item wide, PoCL 3.1 and 7.1 run the first work-item twice up
-    // to a
-    // barrier that depends on a branch. As above, `POCL_WORK_GROUP_SPECIALIZATION=1` overrides the backend.
-    // Test: DriverFaults.* in conformance.pocl and conformance.pocl7.
+    // to a barrier that depends on a branch. As above, `POCL_WORK_GROUP_SPECIALIZATION=1` overrides the
+    // backend. Test: DriverFaults.* in conformance.pocl and conformance.pocl7.
     QuirkEntry{&Quirks::faulty_specialization, "faulty_specialization",
                "the driver's code for one size of group may be wrong, so it compiles kernels for any size"},
     // OpenCL's USM extension has no rectangular copy, and only on a CPU does a buffer over USM stand for the

@@ -7,6 +7,13 @@
 
 namespace capstan::spirv {
 
+/// A local variable that holds what a kernel's local parameters point to. Each such parameter is then a
+/// `uint`, which is an offset into the variable.
+struct LocalArena {
+  std::string kernel;
+  std::size_t bytes = 0;  ///< Zero for none.
+};
+
 /// What a driver's OpenCL C has beyond the part that all share. A backend reports it.
 struct Dialect {
   enum class GenericPointers {
@@ -44,6 +51,9 @@ struct Dialect {
 
   /// Kernels take their global pointers as `ulong`, so that the driver does not check them.
   bool pointers_as_integers = false;
+
+  /// With an arena, its kernel is the only one that is written.
+  LocalArena arena{};
 
   /// Kernels are links of a chain, and take their position from their context.
   bool as_links = false;

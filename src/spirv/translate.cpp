@@ -72,8 +72,11 @@ Translation translate(std::span<const SpirvModule> modules, std::string_view lin
                       const Dialect& dialect) {
   Functions written{modules, dialect};
   std::vector<TranslatedKernel> kernels;
-  for (const KernelRoutine& kernel : written.graph.kernels())
-    kernels.push_back(write_kernel(kernel, kernels.size(), written.source, written.budget));
+  for (std::size_t number = 0; const KernelRoutine& kernel : written.graph.kernels()) {
+    if (dialect.arena.bytes == 0 || kernel.name == dialect.arena.kernel)
+      kernels.push_back(write_kernel(kernel, number, written.source, written.budget));
+    ++number;
+  }
   // Not every driver builds a program without a kernel.
   if (std::ranges::all_of(kernels, &TranslatedKernel::is_refused))
     written.source.write("\n__kernel void cs_nothing(int unused) {{}}\n");

@@ -14,8 +14,8 @@ capstan_test_defaults(capstan_conformance_cases)
 set_target_properties(capstan_conformance_cases PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 target_link_libraries(capstan_conformance_cases PUBLIC capstan_conformance_support)
 capstan_add_kernels(capstan_conformance_cases FILES
-  kernels/library.cl kernels/outer.cl kernels/pixels.cl kernels/reach.cl kernels/specialized.cl kernels/stamp.cl kernels/store.cl kernels/suite.cl
-  kernels/tunable.cl kernels/unlinked.cl)
+  kernels/library.cl kernels/outer.cl kernels/pixels.cl kernels/reach.cl kernels/regions.cl kernels/specialized.cl kernels/stamp.cl
+  kernels/store.cl kernels/suite.cl kernels/tunable.cl kernels/unlinked.cl)
 capstan_add_kernels(capstan_conformance_cases FILES kernels/links.cl kernels/variable.cl FLAGS -cl-std=CL2.0)
 
 add_executable(capstan_conformance main.cpp)
@@ -56,7 +56,7 @@ add_conformance_run(conformance.stuck_pointers DRIVERS coarse level-zero
               CAPSTAN_SIM_POINTER_LISTS=shared CAPSTAN_SIM_KERNEL_RELEASE=unsafe CAPSTAN_SIM_SPIRV=0
   FILTER Launches.*)
 add_conformance_run(conformance.no_spirv DRIVERS coarse ENVIRONMENT ${CAPSTAN_LIKE_NVIDIA}
-  FILTER *Spirv*:ForeignPointers.*:Images.*:Cache.*:Devices.*:Launches.*:Programs.*:Sources.*)
+  FILTER *Spirv*:ForeignPointers.*:Images.*:Cache.*:Devices.*:Launches.*:LocalMemories.*:Programs.*:Sources.*)
 add_conformance_run(conformance.slow_transfers DRIVERS coarse
   ENVIRONMENT CAPSTAN_QUIRKS=slow_fills,slow_pageable_copies FILTER LargeTransfers.*)
 add_conformance_run(conformance.early_reads DRIVERS coarse
@@ -72,7 +72,7 @@ add_conformance_run(conformance.slow_event_waits DRIVERS coarse level-zero
 add_conformance_run(conformance.slow_markers DRIVERS coarse ENVIRONMENT CAPSTAN_QUIRKS=slow_markers
   FILTER Callbacks.*:Events.*:Queues.*:*Failures.*:QuickFinish.*)
 add_conformance_run(conformance.joined DRIVERS intel-cpu nvidia coarse
-  ENVIRONMENT CAPSTAN_QUIRKS=joined_launches,translated_spirv CAPSTAN_SIM_NEEDS_INTEL_CPU=1 FILTER Chain*)
+  ENVIRONMENT CAPSTAN_QUIRKS=joined_launches,translated_spirv CAPSTAN_SIM_NEEDS_INTEL_CPU=1 FILTER Chain*:LocalMemories.AChain*)
 add_conformance_run(conformance.row_copies DRIVERS pocl7 intel-cpu coarse
   ENVIRONMENT CAPSTAN_QUIRKS=row_copies_only FILTER *Transfer*.*Region*:*Interleave:PeerCopies.*Rectangle*)
 add_conformance_run(conformance.unbuffered DRIVERS pocl ENVIRONMENT CAPSTAN_QUIRKS=unbuffered_1d_arrays FILTER Images.Kernels*)

@@ -232,7 +232,8 @@ TEST_F(Launches, AStructOfTheWrongSizeIsRefused) {
 }
 
 TEST_F(Launches, NoneOrTooMuchLocalMemoryIsRefused) {
-  for (const std::size_t bytes : {std::size_t{0}, device.properties().local_memory_bytes + 1, size_max}) {
+  for (const std::size_t bytes :
+       {std::size_t{0}, device.properties().extended_local_memory_bytes + 1, size_max}) {
     SCOPED_TRACE(bytes);
     expect_refused(Errc::invalid_argument, kernel("reverse_groups"), {.global = length, .local = 16}, words,
                    LocalMemory{bytes});

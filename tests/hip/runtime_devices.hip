@@ -117,7 +117,7 @@ TEST(a_launch_beyond_the_limits_is_refused_and_does_not_run) {
   CHECK(is_refused(1, dim3(1, 0), 0));
   CHECK(is_refused(1, static_cast<unsigned>(all.maxThreadsPerBlock) + 1, 0));
   CHECK(is_refused(1, dim3(static_cast<unsigned>(all.maxThreadsPerBlock), 2), 0));
-  CHECK(is_refused(1, 1, all.sharedMemPerBlock + 1));
+  CHECK(is_refused(1, 1, all.sharedMemPerBlockOptin + 1));
   CHECK_EQ(values.read(), Ints(2048));
 }
 

@@ -60,7 +60,11 @@ struct Rotation {
 
 TEST(a_grid_that_fills_the_device_synchronizes_and_a_larger_one_is_refused) {
   for (const unsigned threads : {1U, 96U, 1024U}) {
-    for (const unsigned shared_bytes : {4U, 6144U, 6272U, 20000U, 49152U}) {
+    for (const unsigned shared_bytes : {4U, 6144U, 6272U, 20000U, 49152U, 76000U}) {
+      if (shared_bytes > properties().sharedMemPerBlockOptin) continue;
+      CHECK_OK(hipFuncSetAttribute(reinterpret_cast<const void*>(rotate_words),
+                                   hipFuncAttributeMaxDynamicSharedMemorySize,
+                                   std::max(49152, static_cast<int>(shared_bytes))));
       const Rotation rotation{threads, shared_bytes};
       CHECK_FAILS(rotation.launch(nullptr, rotation.blocks + 1), hipErrorCooperativeLaunchTooLarge);
       CHECK_OK(rotation.launch(nullptr, threads == 96 ? dim3{1, 1, rotation.blocks} : dim3{rotation.blocks}));

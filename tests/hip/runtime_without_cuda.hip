@@ -81,7 +81,7 @@ TEST(a_launch_that_is_refused_has_hips_code) {
   CHECK_FAILS(hipLaunchKernel(&digit, 1, 1, arguments), hipErrorInvalidDeviceFunction);
   int blocks = 1;
   CHECK_OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, append_digit, 1,
-                                                        properties().sharedMemPerBlock + 1));
+                                                        properties().sharedMemPerBlockOptin + 1));
   CHECK_EQ(blocks, 0);
 }
 

@@ -23,9 +23,6 @@ if(CAPSTAN_SANITIZE MATCHES thread)
 elseif(CAPSTAN_SANITIZE)
   set(drivers coarse)
 endif()
-if(CAPSTAN_HAS_POCL_6)
-  string(APPEND left_out :Load.QueuesAndPoolsThatAreDropped*)  # That PoCL leaks in each allocation of USM.
-endif()
 # The blocks that glibc caches for each thread would count as live.
 capstan_add_driver_test(NAME stress DRIVERS ${drivers} TIMEOUT 900
   ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0 COMMAND capstan_stress --gtest_filter=-*/Large*${left_out})

@@ -1,5 +1,7 @@
 #include "core/launch/occupancy.hpp"
 
+#include "core/launch/local_memory.hpp"
+
 #include <gtest/gtest.h>
 
 namespace capstan::core {
@@ -19,6 +21,17 @@ TEST(Occupancy, IsWhatAnH100Holds) {
         << group.work_items << " work-items, " << group.registers << " registers, " << group.local_bytes
         << " bytes";
   }
+}
+
+TEST(Occupancy, AnArenaIsUsedOnlyNearTheLimitAndNeverPassesTheExtendedOne) {
+  DeviceProperties device;
+  device.local_memory_bytes = 49152;
+  device.extended_local_memory_bytes = 232192;
+  EXPECT_EQ(arena_bytes_for(0, 49024, device), 0U);
+  EXPECT_EQ(arena_bytes_for(0, 49025, device), 49152U);
+  EXPECT_EQ(arena_bytes_for(49152, 0, device), 0U);
+  EXPECT_EQ(arena_bytes_for(49152, 1, device), 1024U);
+  EXPECT_EQ(arena_bytes_for(100, 232000, device), 232092U);
 }
 
 // 32 groups of 6,272 bytes would fill a multiprocessor to the last byte.

@@ -43,10 +43,28 @@ bool has_all_usm_kinds(cl_device_id device) {
          has_usm(device, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 }
 
-MemoryModel memory_model(cl_device_id device, const DeviceCapabilities& capabilities) {
+/// The number that a version such as "7.1" starts with, or 0.
+int major_version(const std::string& version) {
+  int major = 0;
+  std::istringstream{version} >> major;
+  return major;
+}
+
+bool is_pocl_on_cpu(const DeviceProperties& properties) {
+  return properties.type == DeviceType::cpu && properties.platform == "Portable Computing Language";
+}
+
+bool is_pocl_before_7(const DeviceProperties& properties) {
+  return is_pocl_on_cpu(properties) && major_version(properties.driver_version) < 7;
+}
+
+MemoryModel memory_model(cl_device_id device, const DeviceProperties& properties,
+                         const DeviceCapabilities& capabilities) {
   const Version version = opencl_version(device);
   if (version >= Version{2, 0}) {
-    if (has_extension(capabilities, "cl_intel_unified_shared_memory") && has_all_usm_kinds(device))
+    // PoCL 6.0 leaks in each allocation and each fill of USM. Its SVM is the same memory, and does not.
+    if (has_extension(capabilities, "cl_intel_unified_shared_memory") && has_all_usm_kinds(device) &&
+        !is_pocl_before_7(properties))
       return MemoryModel::usm;
     const auto svm = get<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
     if ((svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0) return MemoryModel::fine_grain_svm;
@@ -57,11 +75,11 @@ MemoryModel memory_model(cl_device_id device, const DeviceCapabilities& capabili
                           version.first, version.second)};
 }
 
-DeviceCapabilities read_capabilities(cl_device_id device) {
+DeviceCapabilities read_capabilities(cl_device_id device, const DeviceProperties& properties) {
   DeviceCapabilities found;
   std::istringstream extensions{text(device, CL_DEVICE_EXTENSIONS)};
   found.extensions.assign(std::istream_iterator<std::string>{extensions}, {});
-  found.memory_model = memory_model(device, found);
+  found.memory_model = memory_model(device, properties, found);
   found.opencl_c = get<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE;
   const Version version = opencl_version(device);
   found.spirv =
@@ -105,13 +123,6 @@ DeviceProperties read_properties(cl_platform_id platform, cl_device_id device) {
   return found;
 }
 
-/// The number that a version such as "7.1" starts with, or 0.
-int major_version(const std::string& version) {
-  int major = 0;
-  std::istringstream{version} >> major;
-  return major;
-}
-
 }  // namespace
 
 Version opencl_version(cl_device_id device) {
@@ -152,23 +163,22 @@ std::string spirv_build_flags(const DeviceInfo& info) {
 
 DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   DeviceInfo info;
-  info.capabilities = read_capabilities(device);
+  info.properties = read_properties(platform, device);
+  info.capabilities = read_capabilities(device, info.properties);
   if (get<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) {
     throw Error{Errc::unsupported, "the driver reports the device as unavailable"};
   }
-  info.properties = read_properties(platform, device);
   read_details(platform, device, info);
   info.properties.images = read_image_limits(device);
   const bool is_cpu = info.properties.type == DeviceType::cpu;
   const bool is_intel_cpu = is_cpu && info.properties.platform.starts_with("Intel");
-  const bool is_pocl_cpu = is_cpu && info.properties.platform == "Portable Computing Language";
-  const bool is_old_pocl = is_pocl_cpu && major_version(info.properties.driver_version) < 7;
+  const bool is_pocl_cpu = is_pocl_on_cpu(info.properties);
+  const bool is_old_pocl = is_pocl_before_7(info.properties);
   info.quirks.early_copy_reads = is_nvidia(info);
   info.quirks.host_held_waits = is_pocl_cpu && info.properties.name.starts_with("basic");
   info.quirks.host_held_callbacks =
       info.properties.name.find("Data Center GPU Max") != std::string::npos || info.quirks.host_held_waits;
-  info.quirks.leaky_fills =
-      is_nvidia(info) || (is_old_pocl && info.capabilities.memory_model == MemoryModel::usm);
+  info.quirks.leaky_fills = is_nvidia(info);
   // This comes before `compiler_identity`, which must hold the variables that it sets.
   info.quirks.repeated_loads = is_pocl_cpu && !is_old_pocl && stop_pocl_repeating_loads();
   info.quirks.faulty_specialization = is_pocl_cpu && stop_pocl_specializing();
@@ -178,6 +188,7 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   info.quirks.row_copies_only = info.capabilities.memory_model == MemoryModel::usm && !is_cpu;
   info.quirks.shared_local_variables = is_pocl_cpu && info.capabilities.spirv;
   info.quirks.translated_spirv = is_old_pocl && info.capabilities.spirv;
+  info.quirks.padded_local_arguments = is_nvidia(info);
   info.quirks.shared_pointer_lists = is_nvidia(info);
   info.quirks.unbuffered_1d_arrays = is_nvidia(info);
   info.quirks.slow_copy_waits = is_nvidia(info) || is_intel_cpu || is_pocl_cpu;
@@ -205,6 +216,7 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   if (info.capabilities.opencl_c) info.dialect = read_dialect(device, info);
   const unsigned capability = info.dialect ? info.dialect->compute_capability : 0;
   info.properties.compute_unit = ptx::multiprocessor_of(capability);
+  info.properties.extended_local_memory_bytes = ptx::most_local_variable_bytes(capability);
   // Earlier GPUs have only full fences, with which a joined chain gains much less.
   info.quirks.joined_launches = capability >= 70;
   return info;

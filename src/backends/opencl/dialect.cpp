@@ -20,8 +20,7 @@ spirv::Dialect read_dialect(cl_device_id device, const DeviceInfo& info) {
                   .long_atomics = info.capabilities.int64_atomics,
                   .device_atomics = info.capabilities.atomics.scope != MemoryScope::work_group,
                   .max_work_group_size = info.properties.max_work_group_size,
-                  .max_constant_bytes = info.properties.constant_memory_bytes,
-                  .max_local_bytes = info.properties.local_memory_bytes};
+                  .max_constant_bytes = info.properties.constant_memory_bytes};
   if (is_opencl_2 || number(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT) != CL_FALSE) {
     dialect.generic_pointers = Dialect::GenericPointers::native;
   } else if (dialect.one_address_space) {

@@ -85,6 +85,13 @@ std::optional<ComputeUnitLimits> multiprocessor_of(unsigned capability) {
   return limits;
 }
 
+// The assembler for some GPUs stops at 48 KiB, so this holds only what has been tried.
+std::uint64_t most_local_variable_bytes(unsigned capability) {
+  constexpr std::uint64_t for_padding = 256;
+  const std::optional<ComputeUnitLimits> unit = multiprocessor_of(capability);
+  return capability == 90 && unit ? unit->local_memory_bytes - unit->reserved_local_bytes - for_padding : 0;
+}
+
 // The section of metadata names the other kernels, and so goes too.
 std::string isolate_kernel(std::string_view text, std::string_view name) {
   std::string kept;

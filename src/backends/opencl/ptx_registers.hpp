@@ -15,6 +15,10 @@ namespace capstan::backend::opencl::ptx {
 /// For a compute capability such as 90. Empty before 7.0, and for one that is newer than the table.
 [[nodiscard]] std::optional<ComputeUnitLimits> multiprocessor_of(unsigned capability);
 
+/// What a kernel's local variables may take in all, where that is known to be more than the device reports.
+/// Otherwise 0.
+[[nodiscard]] std::uint64_t most_local_variable_bytes(unsigned capability);
+
 /// The module without its other kernels. The assembler allocates each kernel's registers by themselves.
 [[nodiscard]] std::string isolate_kernel(std::string_view text, std::string_view name);
 

@@ -157,8 +157,7 @@ void Queue::copy_buffers(const RegionCopy& region, const Sync& sync) {
 
 void Queue::fill(const Fill& fill, const Sync& sync) {
   const UsmApi* usm = device_.usm();
-  // A buffer over USM stands for the same bytes only on a CPU.
-  if (fill.memory != nullptr && (usm == nullptr || device_.info().properties.type == DeviceType::cpu)) {
+  if (fill.memory != nullptr && usm == nullptr) {
     auto& memory = static_cast<Memory&>(*fill.memory);
     return enqueue(api.clEnqueueFillBuffer, sync, buffer_for(handle_.get(), memory), fill.pattern.data(),
                    fill.pattern.size(), memory.offset_of(fill.destination), fill.bytes);

@@ -43,7 +43,7 @@ Result<std::uint32_t> Kernel::registers() const {
 Result<std::size_t> Kernel::resident_groups(std::size_t work_items, std::size_t local_bytes) const {
   const core::Kernel& kernel = *unwrap(*this);
   try {
-    return kernel.resident_groups(work_items, local_bytes, kernel.program()->registers(kernel.entry()));
+    return kernel.resident_groups(work_items, local_bytes);
   } catch (const Error& error) {
     return core::within("Kernel::resident_groups", error);
   }

@@ -97,10 +97,11 @@ bool SpirvInput::suits_driver() const {
   }
 }
 
-spirv::Translation SpirvInput::translate(bool pointers_as_integers) const {
+spirv::Translation SpirvInput::translate(bool pointers_as_integers, const spirv::LocalArena& arena) const {
   if (!info_.dialect) fail(Errc::unsupported, "{} does not build OpenCL C", info_.properties.name);
   spirv::Dialect dialect = *info_.dialect;
   dialect.pointers_as_integers = pointers_as_integers;
+  dialect.arena = arena;
   return spirv::translate(modules_, link_flags_, dialect);
 }
 

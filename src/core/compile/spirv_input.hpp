@@ -36,7 +36,8 @@ class SpirvInput {
   [[nodiscard]] bool can_take_integers() const noexcept { return can_take_integers_; }
 
   /// Throws `Errc::unsupported` if the device builds no OpenCL C.
-  [[nodiscard]] spirv::Translation translate(bool pointers_as_integers = false) const;
+  [[nodiscard]] spirv::Translation translate(bool pointers_as_integers = false,
+                                             const spirv::LocalArena& arena = {}) const;
 
  private:
   const backend::DeviceInfo& info_;

@@ -15,6 +15,7 @@ namespace {
 /// What a device that builds OpenCL C can do through translation, whatever its driver lacks.
 void add_translation(backend::DeviceInfo& info) {
   DeviceCapabilities& can = info.capabilities;
+  info.dialect->max_local_bytes = info.properties.extended_local_memory_bytes;
   can.translates_spirv = !can.spirv || info.quirks.translated_spirv;
   can.spirv = can.specialization_constants = can.link = can.program_variables = true;
   if (!can.translates_spirv) return;
@@ -44,6 +45,9 @@ Hardware::Hardware(std::unique_ptr<backend::Device> driver, std::shared_ptr<Devi
   // Such an allocation moves to its own device alone.
   if (info_.quirks.whole_shared_moves) info_.capabilities.shared_across_devices = false;
   if (info_.quirks.coherent_host_buffers) info_.capabilities.host_concurrency.concurrent_access = true;
+  std::uint64_t& extended = info_.properties.extended_local_memory_bytes;
+  extended =
+      std::max(info_.quirks.padded_local_arguments ? extended : 0, info_.properties.local_memory_bytes);
   if (info_.dialect) add_translation(info_);
 }
 

@@ -1,6 +1,7 @@
 #include "core/graph/launch_chain.hpp"
 
 #include "core/launch/geometry.hpp"
+#include "core/launch/local_memory.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -29,8 +30,7 @@ bool is_small(const LaunchConfig& config, const DeviceProperties& device) {
 
 /// NVIDIA's driver takes larger groups than it reports, if their registers allow.
 bool takes_groups(const Kernel& kernel, std::size_t items, std::size_t local_bytes) {
-  return items <= kernel.properties().max_work_group_size ||
-         kernel.resident_groups(items, local_bytes, kernel.program()->registers(kernel.entry())) != 0;
+  return items <= kernel.properties().max_work_group_size || kernel.resident_groups(items, local_bytes) != 0;
 }
 
 template <class T>
@@ -143,6 +143,9 @@ OperationPtr LaunchChain::launch(const ChainProgram& built, std::size_t first, s
   config.also_reaches.assign(reached.begin(), reached.end());
 
   std::shared_ptr<Kernel> kernel = kernel_for(config.reach);
+  if (local_bytes_taken(kernel->properties().local_memory_bytes, local_bytes) >
+      program()->device()->info().properties.local_memory_bytes)
+    fail(Errc::unsupported, "the joined kernel may not get {} bytes of local memory", local_bytes);
   if (!takes_groups(*kernel, items_, local_bytes))
     fail(Errc::unsupported, "the joined kernel may not take groups of {}", items_);
   const std::array arguments{Argument::value(table.data(), table.size()), Argument::pointer(state.counter),

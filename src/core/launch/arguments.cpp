@@ -1,5 +1,6 @@
 #include "core/launch/arguments.hpp"
 
+#include "core/launch/geometry.hpp"
 #include "core/memory/memory_range.hpp"
 #include "core/program/program.hpp"
 
@@ -138,14 +139,14 @@ Arguments::Needs Arguments::bind(std::span<const Argument> arguments, bool allow
   }
 }
 
-void Arguments::restore(std::span<const Binding> saved) {
+void Arguments::restore(std::span<const Binding> saved, Form form) {
   for (unsigned index = 0; index < saved.size(); ++index) {
     const Argument argument = saved[index].argument();
     if (!is_same(bindings_[index], argument) || bindings_[index].block != saved[index].block) {
       set(index, argument, saved[index].block);
     }
   }
-  choose_form(std::ranges::any_of(saved, &Binding::is_foreign));
+  if (form != form_) renew(form);
   // They may be a peer's that has been disabled since.
   peers_version_ = 0;
 }
@@ -187,9 +188,9 @@ void Arguments::check(unsigned index, const Argument& argument) const {
            *parameter.size);
     }
   }
-  const DeviceProperties& limits = device_.info().properties;
-  const std::uint64_t most =
-      argument.kind() == ParameterKind::local ? limits.local_memory_bytes : limits.max_argument_bytes;
+  const std::uint64_t most = argument.kind() == ParameterKind::local
+                                 ? program_.local_memory_limit()
+                                 : device_.info().properties.max_argument_bytes;
   if (argument.size() == 0 || argument.size() > most) {
     fail(Errc::invalid_argument, "{} must have 1 to {} bytes on this device", describe(argument.kind()),
          most);
@@ -218,7 +219,7 @@ void Arguments::set(unsigned index, const Argument& argument, BlockPtr block) {
   const bool is_pointer = argument.kind() == ParameterKind::pointer;
   if (is_pointer && argument.data() == nullptr && binding.had_pointer &&
       device_.info().quirks.stuck_pointer_arguments) {
-    renew(index, takes_integers_);
+    renew(index, form_);
   }
   if (is_pointer && argument.data() != nullptr) binding.had_pointer = true;
   binding.is_set = false;
@@ -242,12 +243,13 @@ void Arguments::pass(unsigned index, const Argument& argument) {
     void* const handle = object->native();
     return driver_->set_argument(index, Argument::value(static_cast<const void*>(&handle), sizeof(handle)));
   }
+  if (argument.kind() == ParameterKind::local) return pass_local(index, argument);
   if (argument.kind() != ParameterKind::pointer ||
       (entry_.translated && std::ranges::binary_search(entry_.translated->constant_pointers, index)))
     return driver_->set_argument(index, argument);
-  if (!takes_integers_) {
-    // The driver may refuse a foreign pointer, which `choose_form` is about to pass to the integer form.
-    if (bindings_[index].block != nullptr || argument.data() == nullptr || program_.integer_form() == nullptr)
+  if (!form_.takes_integers) {
+    // The driver may refuse a foreign pointer, and the launch is about to take another form.
+    if (bindings_[index].block != nullptr || argument.data() == nullptr || !program_.can_take_integers())
       driver_->set_argument(index, argument);
     return;
   }
@@ -255,16 +257,29 @@ void Arguments::pass(unsigned index, const Argument& argument) {
   driver_->set_argument(index, Argument::value(&address, sizeof(address)));
 }
 
-[[gnu::noinline]] void Arguments::change_form() {
-  if (program_.integer_form() != nullptr) renew(bindings_.size(), !takes_integers_);
+void Arguments::pass_local(unsigned index, const Argument& argument) {
+  if (form_.arena_bytes == 0) {
+    // The driver may refuse more, and the launch is about to take a form with an arena.
+    if (argument.size() <= device_.info().properties.local_memory_bytes)
+      driver_->set_argument(index, argument);
+    return;
+  }
+  std::uint32_t offset = 0;
+  for (unsigned other = 0; other < bindings_.size(); ++other) {
+    Binding& binding = bindings_[other];
+    if (binding.kind != ParameterKind::local) continue;
+    if (other < index) offset += static_cast<std::uint32_t>(align_up(binding.size, widest_local_alignment));
+    if (other > index) binding.is_set = false;  // It may have moved. Arguments are set in order.
+  }
+  driver_->set_argument(index, Argument::value(&offset, sizeof(offset)));
 }
 
 /// Replaces the driver's kernel, and gives the new one the first `kept` arguments.
-void Arguments::renew(std::size_t kept, bool takes_integers) {
-  std::shared_ptr<backend::Kernel> fresh = program_.create_kernel(entry_, takes_integers);
+void Arguments::renew(std::size_t kept, Form form) {
+  std::shared_ptr<backend::Kernel> fresh = program_.create_kernel(entry_, form);
   replaced_.add(driver_);
   driver_ = std::move(fresh);
-  takes_integers_ = takes_integers;
+  form_ = form;
   ++generation_;
   for (Binding& binding : bindings_) binding.is_set = binding.had_pointer = false;
   for (unsigned index = 0; index < kept; ++index) {

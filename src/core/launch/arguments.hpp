@@ -3,6 +3,7 @@
 #include "backends/seam.hpp"
 #include "core/launch/replaced_kernels.hpp"
 #include "core/memory/image.hpp"
+#include "core/program/form.hpp"
 
 #include <capstan/argument.hpp>
 
@@ -81,20 +82,14 @@ class Arguments : Immovable {
   /// Validates and sets all of them.
   Needs bind(std::span<const Argument> arguments, bool allows_foreign_pointers);
 
-  [[nodiscard]] bool takes_integers() const noexcept { return takes_integers_; }
+  [[nodiscard]] Form form() const noexcept { return form_; }
 
-  /// For a launch that `bind` has accepted, if the program has an integer form or needs none: makes the
-  /// driver's kernel one that takes its pointers.
-  void choose_form(bool has_foreign_pointer) {
-    if (has_foreign_pointer != takes_integers_) [[unlikely]]
-      change_form();
-  }
+  /// For a launch that `bind` has accepted: replaces the driver's kernel with one of that form, which has
+  /// been built, and which has just the arguments.
+  void renew(Form form) { renew(bindings_.size(), form); }
 
   /// Sets what `bindings` returned earlier, whose blocks may have been freed in queue order since.
-  void restore(std::span<const Binding> saved);
-
-  /// Replaces the driver's kernel with one that has just the arguments, which have all been set.
-  void renew() { renew(bindings_.size(), takes_integers_); }
+  void restore(std::span<const Binding> saved, Form form);
 
   /// Has to be told of each launch of `driver()`.
   [[nodiscard]] ReplacedKernels& replaced() noexcept { return replaced_; }
@@ -108,9 +103,9 @@ class Arguments : Immovable {
   void set(unsigned index, const Argument& argument, BlockPtr block);
   void set_value(unsigned index, const Argument& argument);
   void forget_blocks();
-  void change_form();
-  void renew(std::size_t kept, bool takes_integers);
+  void renew(std::size_t kept, Form form);
   void pass(unsigned index, const Argument& argument);
+  void pass_local(unsigned index, const Argument& argument);
 
   const Program& program_;
   const EntryPoint& entry_;
@@ -119,7 +114,7 @@ class Arguments : Immovable {
   ReplacedKernels replaced_;
   const KernelProperties properties_;
   std::vector<Binding> bindings_;
-  bool takes_integers_ = false;  ///< The driver's kernel is of the `IntegerForm`.
+  Form form_;  ///< Of the driver's kernel.
   std::uint32_t generation_ = 0;
   std::uint32_t peers_version_ = 0;  ///< When the blocks were checked.
 };

@@ -5,6 +5,7 @@
 #include "core/base/exit_state.hpp"
 #include "core/launch/cooperation.hpp"
 #include "core/launch/geometry.hpp"
+#include "core/launch/local_memory.hpp"
 #include "core/launch/occupancy.hpp"
 #include "core/memory/memory_range.hpp"
 #include "core/program/exported_programs.hpp"
@@ -40,6 +41,7 @@ class Kernel::HeldLaunch final : public LaunchBase {
   struct State {
     std::shared_ptr<Kernel> kernel;
     RecycledVector<Binding> bindings;
+    Form form;
     backend::Geometry geometry;
     Indirect indirect;
     Footprint footprint;
@@ -53,7 +55,7 @@ class Kernel::HeldLaunch final : public LaunchBase {
   [[nodiscard]] const Footprint& footprint() const noexcept override { return state_.footprint; }
 
   void run(const Site& site) const override {
-    kernel_.arguments_.restore(state_.bindings);
+    kernel_.arguments_.restore(state_.bindings, state_.form);
     kernel_.set_geometry(state_.geometry.global, state_.geometry.local, state_.geometry.offset);
     kernel_.issue(state_.indirect, site);
   }
@@ -84,9 +86,9 @@ class Kernel::Launch final : public LaunchBase {
     for (;;) {
       lock_.emplace(kernel_.mutex_);
       Prerequisite missing = kernel_.set_up(config_, arguments_, may_be_blocked_);
-      if (is_cooperative_ && missing == Prerequisite::none)
+      if (is_cooperative_ && missing.kind == Prerequisite::Kind::none)
         missing = kernel_.check_cooperation(config_, arguments_);
-      if (missing == Prerequisite::none) [[likely]]
+      if (missing.kind == Prerequisite::Kind::none) [[likely]]
         break;
       conclude();
       kernel_.supply(missing);
@@ -106,6 +108,7 @@ class Kernel::Launch final : public LaunchBase {
     const std::vector<Binding>& bindings = kernel_.arguments_.bindings();
     return std::make_unique<HeldLaunch>(HeldLaunch::State{kernel_.shared_from_this(),
                                                           {bindings.begin(), bindings.end()},
+                                                          kernel_.arguments_.form(),
                                                           *kernel_.geometry_,
                                                           kernel_.indirect_,
                                                           kernel_.footprint_,
@@ -201,16 +204,26 @@ void Kernel::check_device(const Device& device) const {
   queue.submit(CooperativeLaunch{launch, device_.service<CooperativeTurns>()}, events);
 }
 
-std::size_t Kernel::resident_groups(std::size_t work_items, std::size_t local_bytes,
+std::size_t Kernel::resident_groups(std::size_t work_items, std::size_t local_bytes) const {
+  const DeviceProperties& device = device_.info().properties;
+  const std::uint64_t own = properties().local_memory_bytes;
+  const std::uint64_t limit = program_->local_memory_limit();
+  const bool fits = local_bytes <= limit && own <= limit - local_bytes;
+  Form form;
+  if (fits && program_->can_have_arenas()) form.arena_bytes = arena_bytes_for(own, local_bytes, device);
+  const std::uint32_t registers = program_->registers(entry_, form);
+  if (work_items == 0) fail(Errc::invalid_argument, "the work-group is empty");
+  return fits ? resident_groups(work_items, local_bytes, form, registers) : 0;
+}
+
+// A count that is one group too high would hang a cooperative launch.
+std::size_t Kernel::resident_groups(std::size_t work_items, std::size_t local_bytes, Form form,
                                     std::uint32_t registers) const {
   const DeviceProperties& device = device_.info().properties;
-  if (work_items == 0) fail(Errc::invalid_argument, "the work-group is empty");
-  const std::uint64_t own = properties().local_memory_bytes;
-  if (work_items > device.max_work_group_size || local_bytes > device.local_memory_bytes ||
-      own + local_bytes > device.local_memory_bytes)
-    return 0;
-  return count_resident_groups(device.compute_unit.value(),
-                               {work_items, registers, local_bytes_taken(own, local_bytes)});
+  if (work_items > device.max_work_group_size) return 0;
+  const std::uint64_t taken = local_bytes_taken(properties().local_memory_bytes,
+                                                form.arena_bytes != 0 ? form.arena_bytes : local_bytes);
+  return count_resident_groups(device.compute_unit.value(), {work_items, registers, taken});
 }
 
 [[gnu::noinline]] Kernel::Prerequisite Kernel::check_cooperation(const LaunchConfig& config,
@@ -220,47 +233,43 @@ std::size_t Kernel::resident_groups(std::size_t work_items, std::size_t local_by
     fail(Errc::unsupported,
          "the device has no cooperative launches; end the kernel where its groups would wait");
   if (config.local.dimensions() == 0) fail(Errc::invalid_argument, "a cooperative launch needs local");
-  const bool takes_integers = arguments_.takes_integers();
-  const std::optional<std::uint32_t> registers = program_->known_registers(entry_, takes_integers);
-  if (!registers) return takes_integers ? Prerequisite::integer_registers : Prerequisite::registers;
+  const Form form = arguments_.form();
+  const std::optional<std::uint32_t> registers = program_->known_registers(entry_, form);
+  if (!registers) return {Prerequisite::Kind::registers, form};
 
-  std::size_t local_bytes = 0;
-  for (const Argument& argument : arguments) {
-    if (argument.kind() == ParameterKind::local)
-      local_bytes = align_up(local_bytes, widest_local_alignment) + argument.size();
-  }
   const std::size_t items = volume_of(config.local);
   const std::size_t groups = volume_of(config.global) / items;
-  const std::size_t most = device.compute_units * resident_groups(items, local_bytes, *registers);
+  const std::size_t most =
+      device.compute_units * resident_groups(items, padded_local_bytes(arguments), form, *registers);
   if (groups > most)
     fail(Errc::out_of_range, "the device runs {} of its work-groups at once, and the launch has {}", most,
          groups);
-  return Prerequisite::none;
+  return {};
 }
 
 [[gnu::always_inline]] inline Kernel::Prerequisite Kernel::set_up(const LaunchConfig& config,
                                                                   std::span<const Argument> arguments,
                                                                   bool lists_blocks) {
   const Arguments::Needs needs = arguments_.bind(arguments, config.foreign_pointers);
-  if (needs.has_foreign_pointer) [[unlikely]] {
-    const IntegerForm* const form = program_->integer_form();
-    if (form != nullptr && !form->is_built()) return Prerequisite::integer_form;
+  const Form form{needs.has_foreign_pointer && program_->can_take_integers(),
+                  needs.local_bytes != 0 ? check_local_memory(arguments, needs.local_bytes) : 0};
+  if (form != arguments_.form()) [[unlikely]] {
+    if (!program_->is_built(entry_, form)) return {Prerequisite::Kind::build, form};
+    arguments_.renew(form);
   }
-  arguments_.choose_form(needs.has_foreign_pointer);
-  if (needs.local_bytes != 0) check_local_memory(needs.local_bytes);
   set_geometry(config.global, config.local, config.offset);
   gather_reach(config, needs.has_foreign_pointer, lists_blocks);
-  return footprint_.horizon == 0 || memory_.coherence.is_ready_for_blankets() ? Prerequisite::none
-                                                                              : Prerequisite::twins;
+  if (footprint_.horizon == 0 || memory_.coherence.is_ready_for_blankets()) return {};
+  return {Prerequisite::Kind::twins};
 }
 
 [[gnu::noinline]] void Kernel::supply(Prerequisite missing) {
-  if (missing == Prerequisite::integer_form) {
-    program_->integer_form()->driver();
-  } else if (missing == Prerequisite::twins) {
+  if (missing.kind == Prerequisite::Kind::build) {
+    program_->build_of(entry_, missing.form);
+  } else if (missing.kind == Prerequisite::Kind::twins) {
     memory_.coherence.prepare_for_blankets();
   } else {
-    std::ignore = program_->registers(entry_, missing == Prerequisite::integer_registers);
+    std::ignore = program_->registers(entry_, missing.form);
   }
 }
 
@@ -296,13 +305,17 @@ Label Kernel::label() {
   return {ActivityKind::launch, traced_name_};
 }
 
-[[gnu::noinline]] void Kernel::check_local_memory(std::size_t argument_bytes) const {
-  const std::uint64_t limit = device_.info().properties.local_memory_bytes;
-  if (argument_bytes + properties().local_memory_bytes > limit) {
+[[gnu::noinline]] std::uint32_t Kernel::check_local_memory(std::span<const Argument> arguments,
+                                                           std::size_t argument_bytes) const {
+  const std::uint64_t own = properties().local_memory_bytes;
+  const std::uint64_t limit = program_->local_memory_limit();
+  if (program_->can_have_arenas()) argument_bytes = padded_local_bytes(arguments);
+  if (own + argument_bytes > limit) {
     fail(Errc::invalid_argument,
-         "its own {} bytes of local memory and {} in arguments exceed the device's {}",
-         properties().local_memory_bytes, argument_bytes, limit);
+         "its own {} bytes of local memory and {} in arguments exceed the device's {}", own, argument_bytes,
+         limit);
   }
+  return program_->can_have_arenas() ? arena_bytes_for(own, argument_bytes, device_.info().properties) : 0;
 }
 
 [[gnu::always_inline]] inline void Kernel::gather_reach(const LaunchConfig& config, bool has_foreign_pointer,
@@ -367,7 +380,7 @@ void Kernel::declare(const Indirect& indirect, Client& queue, Position position)
 
 [[gnu::noinline]] void Kernel::redeclare(const Indirect& indirect, std::uint64_t version) {
   if (device_.info().quirks.shared_pointer_lists) {
-    arguments_.renew();
+    arguments_.renew(arguments_.form());
     change_geometry(backend::Geometry{*geometry_});
   }
   declared_.reset();

@@ -35,9 +35,8 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   /// Refuses any device but its own.
   void check_device(const Device& device) const;
 
-  /// For a device whose compute units are known.
-  [[nodiscard]] std::size_t resident_groups(std::size_t work_items, std::size_t local_bytes,
-                                            std::uint32_t registers) const;
+  /// For a device whose compute units are known. No lock may be held.
+  [[nodiscard]] std::size_t resident_groups(std::size_t work_items, std::size_t local_bytes) const;
 
   /// Validates a launch and tells the driver's kernel of it, so that launching the same sets nothing. Gives
   /// all that the launch may reach.
@@ -62,12 +61,23 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   };
 
   /// What a launch needs that cannot be made under a lock.
-  enum class Prerequisite { none, integer_form, registers, integer_registers, twins };
+  struct Prerequisite {
+    enum class Kind : std::uint8_t { none, build, registers, twins };
+
+    Kind kind = Kind::none;
+    Form form{};  ///< Whose build or registers.
+  };
 
   void launch_cooperatively(Queue& queue, const LaunchConfig& config, std::span<const Argument> arguments,
                             const CommandEvents& events);
   void supply(Prerequisite missing);
   void retire_replaced() noexcept;
+
+  /// Refuses too much, and gives the arena that the arguments need. `argument_bytes` is their plain sum.
+  [[nodiscard]] std::uint32_t check_local_memory(std::span<const Argument> arguments,
+                                                 std::size_t argument_bytes) const;
+  [[nodiscard]] std::size_t resident_groups(std::size_t work_items, std::size_t local_bytes, Form form,
+                                            std::uint32_t registers) const;
 
   // These need `mutex_`.
   Prerequisite set_up(const LaunchConfig& config, std::span<const Argument> arguments, bool lists_blocks);
@@ -75,7 +85,6 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   void set_geometry(const Range& global, const Range& local, const Range& offset);
   void change_geometry(const backend::Geometry& asked);
   Label label();
-  void check_local_memory(std::size_t argument_bytes) const;
   void gather_reach(const LaunchConfig& config, bool has_foreign_pointer, bool lists_blocks);
   void list_reach(const LaunchConfig& config, bool is_narrow, bool lists_blocks);
   void add_listed(const void* pointer);

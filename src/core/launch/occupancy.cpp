@@ -1,18 +1,10 @@
 #include "core/launch/occupancy.hpp"
 
 #include "core/base/address.hpp"
-#include "core/launch/geometry.hpp"
 
 #include <algorithm>
 
 namespace capstan::core {
-
-// NVIDIA's driver adds a few bytes even to a kernel that has none. The kernel's variables may need any
-// alignment after those, and so may an argument. A count that is one group too high would hang a cooperative
-// launch.
-std::uint64_t local_bytes_taken(std::uint64_t own, std::uint64_t arguments) noexcept {
-  return widest_local_alignment + align_up(own, widest_local_alignment) + arguments;
-}
 
 std::size_t count_resident_groups(const ComputeUnitLimits& unit, const GroupNeeds& group) noexcept {
   const std::size_t warps = align_up(group.work_items, unit.lanes) / unit.lanes;

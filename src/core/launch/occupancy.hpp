@@ -14,10 +14,6 @@ struct GroupNeeds {
   std::uint64_t local_bytes = 0;
 };
 
-/// The most local memory that a group takes, if the kernel has `own` bytes and its arguments ask for
-/// `arguments`.
-[[nodiscard]] std::uint64_t local_bytes_taken(std::uint64_t own, std::uint64_t arguments) noexcept;
-
 /// How many such groups a compute unit runs at a time. The group has work-items.
 [[nodiscard]] std::size_t count_resident_groups(const ComputeUnitLimits& unit,
                                                 const GroupNeeds& group) noexcept;

@@ -49,11 +49,23 @@ const std::shared_ptr<backend::Program>& Program::driver() const {
   return build_.driver;
 }
 
-std::unique_ptr<backend::Kernel> Program::create_kernel(const EntryPoint& entry, bool takes_integers) const {
-  if (entry.is_refused()) throw Error{Errc::unsupported, entry.translated->refusal};
+bool Program::is_built(const EntryPoint& entry, Form form) const {
+  return form == Form{} || other_forms_->is_built(entry, form);
+}
+
+backend::Program& Program::build_of(const EntryPoint& entry, Form form) const {
   backend::Program& usual = *driver();
-  std::unique_ptr<backend::Kernel> kernel =
-      (takes_integers ? *integer_form_->driver() : usual).create_kernel(entry.driver_name());
+  return form == Form{} ? usual : other_forms_->driver(entry, form);
+}
+
+std::uint64_t Program::local_memory_limit() const noexcept {
+  const DeviceProperties& device = device_->info().properties;
+  return can_have_arenas_ ? device.extended_local_memory_bytes : device.local_memory_bytes;
+}
+
+std::unique_ptr<backend::Kernel> Program::create_kernel(const EntryPoint& entry, Form form) const {
+  if (entry.is_refused()) throw Error{Errc::unsupported, entry.translated->refusal};
+  std::unique_ptr<backend::Kernel> kernel = build_of(entry, form).create_kernel(entry.driver_name());
   if (translated_ != nullptr) translated_->prepare(*kernel, entry);
   return kernel;
 }
@@ -64,21 +76,19 @@ KernelProperties Program::properties_of(backend::Kernel& kernel, const EntryPoin
   return properties;
 }
 
-std::uint32_t Program::registers(const EntryPoint& entry, bool takes_integers) {
+std::uint32_t Program::registers(const EntryPoint& entry, Form form) {
   if (!device_->info().properties.compute_unit)
     fail(Errc::unsupported_query, "the driver does not tell what a kernel takes of a compute unit");
-  if (const std::optional<std::uint32_t> known = known_registers(entry, takes_integers)) return *known;
+  if (const std::optional<std::uint32_t> known = known_registers(entry, form)) return *known;
   const DriverCall call;
-  backend::Program& usual = *driver();
-  const std::uint32_t count = count_registers(
-      device_->info(), takes_integers ? *integer_form_->driver() : usual, entry.driver_name());
+  const std::uint32_t count = count_registers(device_->info(), build_of(entry, form), entry.driver_name());
   const Lock lock{registers_mutex_};
-  return registers_[{&entry, takes_integers}] = count;
+  return registers_[{&entry, form}] = count;
 }
 
-std::optional<std::uint32_t> Program::known_registers(const EntryPoint& entry, bool takes_integers) {
+std::optional<std::uint32_t> Program::known_registers(const EntryPoint& entry, Form form) {
   const Lock lock{registers_mutex_};
-  const auto found = registers_.find({&entry, takes_integers});
+  const auto found = registers_.find({&entry, form});
   return found != registers_.end() ? std::optional{found->second} : std::nullopt;
 }
 
@@ -87,14 +97,11 @@ void Program::retire(std::shared_ptr<backend::Kernel> kernel, const Client* only
     ContextMemory& memory = memory_of(*device_);
     struct Objects {  // The kernel ends first, and then the build that it is of.
       std::shared_ptr<backend::Program> usual;
-      std::shared_ptr<backend::Program> integer_form;
+      std::shared_ptr<OtherForms> others;
       std::shared_ptr<backend::Kernel> kernel;
     };
-    const bool has_both = integer_form_ != nullptr && integer_form_->is_built();
-    memory.reclaimer.keep(
-        only != nullptr ? Frontier{only->last_command()} : memory.clients.submitted(since),
-        std::make_shared<Objects>(
-            Objects{build_.driver, has_both ? integer_form_->driver() : nullptr, std::move(kernel)}));
+    memory.reclaimer.keep(only != nullptr ? Frontier{only->last_command()} : memory.clients.submitted(since),
+                          std::make_shared<Objects>(Objects{build_.driver, other_forms_, std::move(kernel)}));
   });
 }
 
@@ -155,13 +162,13 @@ void Program::build_spirv(const SpirvInput& input) {
   has_no_variables_ = !input.exports_variables() && device_->info().capabilities.program_variables;
   const auto translate = [&] {
     translated_ = std::make_unique<TranslatedProgram>(device_, input, build_);
-    keep_for_integer_form(input);
+    keep_for_other_forms(input);
   };
   if (!input.suits_driver()) return translate();
   try {
     build_ = link_cached(*device_, input.modules(), input.link_flags());
     build_.entry_points = input.entry_points();
-    keep_for_integer_form(input);
+    keep_for_other_forms(input);
   } catch (const Error& refusal) {
     if (refusal.code() != Errc::build_failed || !device_->info().dialect) throw;
     // A driver refuses a whole module for one instruction, and translation only the kernels that reach it.
@@ -184,12 +191,16 @@ void Program::load_binary(std::span<const std::byte> binary, const BuildOptions&
   const SpirvInput input{device_->hardware(), wrapped->modules, wrapped->link_flags,
                          spirv::Kernels::optional};
   translated_ = std::make_unique<TranslatedProgram>(device_, input, build_, &*wrapped);
-  keep_for_integer_form(input);
+  keep_for_other_forms(input);
 }
 
-void Program::keep_for_integer_form(const SpirvInput& input) {
-  if (device_->info().quirks.svm_arguments_only && (translated_ != nullptr || input.can_take_integers()))
-    integer_form_ = std::make_unique<IntegerForm>(*device_, input, translated_ != nullptr);
+void Program::keep_for_other_forms(const SpirvInput& input) {
+  const backend::Quirks& quirks = device_->info().quirks;
+  const bool is_translated = translated_ != nullptr;
+  can_take_integers_ = quirks.svm_arguments_only && (is_translated || input.can_take_integers());
+  can_have_arenas_ = quirks.padded_local_arguments && is_translated;
+  if (can_take_integers_ || can_have_arenas_)
+    other_forms_ = std::make_shared<OtherForms>(*device_, input, is_translated);
 }
 
 }  // namespace capstan::core

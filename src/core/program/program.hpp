@@ -3,7 +3,7 @@
 #include "backends/importer.hpp"
 #include "backends/seam.hpp"
 #include "core/memory/era.hpp"
-#include "core/program/integer_form.hpp"
+#include "core/program/other_forms.hpp"
 #include "core/program/translated_program.hpp"
 
 #include <capstan/program.hpp>
@@ -43,25 +43,35 @@ class Program {
   /// Throws once the process has exited.
   [[nodiscard]] const std::shared_ptr<backend::Program>& driver() const;
 
-  /// A kernel of the driver's that lacks only the entry point's own arguments. Throws its refusal.
-  [[nodiscard]] std::unique_ptr<backend::Kernel> create_kernel(const EntryPoint& entry,
-                                                               bool takes_integers = false) const;
+  /// A kernel of the driver's that lacks only the entry point's own arguments. Throws its refusal. With a
+  /// lock held, the form must have been built.
+  [[nodiscard]] std::unique_ptr<backend::Kernel> create_kernel(const EntryPoint& entry, Form form = {}) const;
 
   /// Null unless it is translated SPIR-V.
   [[nodiscard]] const TranslatedProgram* translated() const noexcept { return translated_.get(); }
 
-  /// Null unless a launch with a pointer that is in no allocation needs it, and can have it.
-  [[nodiscard]] IntegerForm* integer_form() const noexcept { return integer_form_.get(); }
+  /// Which forms it has. A program has none that its device does not need.
+  [[nodiscard]] bool can_take_integers() const noexcept { return can_take_integers_; }
+  [[nodiscard]] bool can_have_arenas() const noexcept { return can_have_arenas_; }
 
-  /// The properties of such a kernel, as its user is to see them.
+  /// Whether a form that it has is there to use. Any lock may be held.
+  [[nodiscard]] bool is_built(const EntryPoint& entry, Form form) const;
+
+  /// The build of such a form. With a lock held, it must have been built.
+  backend::Program& build_of(const EntryPoint& entry, Form form) const;
+
+  /// The most that a kernel's own local memory and its arguments' may be together.
+  [[nodiscard]] std::uint64_t local_memory_limit() const noexcept;
+
+  /// The properties of a driver's kernel, as its user is to see them.
   [[nodiscard]] KernelProperties properties_of(backend::Kernel& kernel, const EntryPoint& entry) const;
 
   /// What a work-item of a kernel takes. Throws `Errc::unsupported_query` where the driver does not tell. No
   /// lock may be held.
-  [[nodiscard]] std::uint32_t registers(const EntryPoint& entry, bool takes_integers = false);
+  [[nodiscard]] std::uint32_t registers(const EntryPoint& entry, Form form = {});
 
   /// The same if it has been asked before. Any lock may be held.
-  [[nodiscard]] std::optional<std::uint32_t> known_registers(const EntryPoint& entry, bool takes_integers);
+  [[nodiscard]] std::optional<std::uint32_t> known_registers(const EntryPoint& entry, Form form);
 
   /// Destroys one of its kernels once the work submitted so far is complete: on `only`, or else on all
   /// queues that have taken a command in the era `since` or later.
@@ -91,20 +101,22 @@ class Program {
   void build_source(std::span<const std::byte> text, const BuildOptions& options,
                     const std::filesystem::path& file);
   void build_spirv(const SpirvInput& input);
-  void keep_for_integer_form(const SpirvInput& input);
+  void keep_for_other_forms(const SpirvInput& input);
   void load_binary(std::span<const std::byte> binary, const BuildOptions& options);
 
   std::shared_ptr<Device> device_;
   Build build_;
   std::unique_ptr<TranslatedProgram> translated_;
-  std::unique_ptr<IntegerForm> integer_form_;
+  std::shared_ptr<OtherForms> other_forms_;
+  bool can_take_integers_ = false;
+  bool can_have_arenas_ = false;
   std::optional<std::string> source_;
   bool is_imported_ = false;
   bool has_no_variables_ = false;  ///< Known only of SPIR-V.
   std::atomic<std::size_t> duplicate_kernels_{0};
 
   Mutex registers_mutex_;
-  std::map<std::pair<const EntryPoint*, bool>, std::uint32_t> registers_;
+  std::map<std::pair<const EntryPoint*, Form>, std::uint32_t> registers_;
 
   std::mutex variables_mutex_;           ///< Unranked: it is taken with nothing else held.
   std::list<ImportedMemory> variables_;  ///< Those of the driver's that have been asked for.

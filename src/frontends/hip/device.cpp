@@ -30,7 +30,7 @@ LaunchLimits limits_of(const DeviceProperties& properties) {
   constexpr std::size_t most_blocks = std::numeric_limits<int>::max();
   LaunchLimits limits{
       .threads = static_cast<unsigned>(std::min(properties.max_work_group_size, most_threads)),
-      .shared_bytes = properties.local_memory_bytes};
+      .shared_bytes = properties.extended_local_memory_bytes};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     limits.block[axis] =
         static_cast<unsigned>(std::min<std::size_t>(properties.max_work_group_extent[axis], limits.threads));

@@ -88,7 +88,8 @@ hipDeviceProp_t properties_of(const Device& device) {
   all.streamPrioritiesSupported = able.queue_priority;
 
   all.totalGlobalMem = facts.global_memory_bytes;
-  all.sharedMemPerBlock = all.sharedMemPerBlockOptin = limits.shared_bytes;
+  all.sharedMemPerBlock = facts.local_memory_bytes;
+  all.sharedMemPerBlockOptin = limits.shared_bytes;
   all.sharedMemPerMultiprocessor = all.maxSharedMemoryPerMultiProcessor = limits.shared_bytes;
   if (const std::optional<ComputeUnitLimits>& unit = facts.compute_unit) {
     all.cooperativeLaunch = 1;
@@ -177,8 +178,8 @@ int attribute_of(const Device& device, hipDeviceAttribute_t attribute) {
     case hipDeviceAttributePciDeviceId: return all.pciDeviceID;
     case hipDeviceAttributePciDomainId: return all.pciDomainID;
     case hipDeviceAttributeMaxRegistersPerBlock: return all.regsPerBlock;
-    case hipDeviceAttributeMaxSharedMemoryPerBlock:
-    case hipDeviceAttributeSharedMemPerBlockOptin: return clamped(all.sharedMemPerBlock);
+    case hipDeviceAttributeMaxSharedMemoryPerBlock: return clamped(all.sharedMemPerBlock);
+    case hipDeviceAttributeSharedMemPerBlockOptin: return clamped(all.sharedMemPerBlockOptin);
     case hipDeviceAttributeSharedMemPerMultiprocessor:
     case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor: return clamped(all.maxSharedMemoryPerMultiProcessor);
     case hipDeviceAttributeStreamPrioritiesSupported: return all.streamPrioritiesSupported;

@@ -9,9 +9,11 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -54,6 +56,14 @@ class Function {
 
   /// What each thread takes, on any device.
   [[nodiscard]] std::uint64_t private_bytes() const;
+
+  /// What the program has set as `hipFuncAttributeMaxDynamicSharedMemorySize`. CUDA needs that for a launch
+  /// with more than `sharedMemPerBlock`. As on AMD's GPUs, no launch here depends on it.
+  void declare_dynamic_shared(int bytes) const noexcept { declared_dynamic_shared_.store(bytes); }
+  [[nodiscard]] std::optional<int> declared_dynamic_shared() const noexcept {
+    const int bytes = declared_dynamic_shared_.load();
+    return bytes >= 0 ? std::optional{bytes} : std::nullopt;
+  }
 
   /// Whether it may use a pointer that is in none of its arguments.
   [[nodiscard]] bool follows_pointers() const noexcept { return follows_pointers_; }
@@ -113,6 +123,7 @@ class Function {
   ReportBuffer::Use report_use_;
   bool follows_pointers_;
   bool has_dynamic_shared_ = false;
+  mutable std::atomic<int> declared_dynamic_shared_{-1};
   std::vector<KernelInfo::Texture> textures_;
   std::unique_ptr<const Function> sampled_form_;
 };

@@ -17,9 +17,12 @@ constexpr std::size_t warp_size = 32;
 
 bool knows_multiprocessors() { return current_device().handle().properties().compute_unit.has_value(); }
 
-std::size_t most_dynamic_shared(const Function& function) {
-  const std::size_t limit = current_device().limits().shared_bytes;
+std::size_t left_for_dynamic_shared(const Function& function, std::size_t limit) {
   return limit - std::min<std::size_t>(limit, function.kernel().properties().local_memory_bytes);
+}
+
+std::size_t most_dynamic_shared(const Function& function) {
+  return left_for_dynamic_shared(function, current_device().limits().shared_bytes);
 }
 
 std::size_t bound_on_threads(const Function& function) {
@@ -49,7 +52,8 @@ hipFuncAttributes attributes_of(const Function& function) {
   all.maxThreadsPerBlock = static_cast<int>(most_threads(function));
   all.sharedSizeBytes = kernel.local_memory_bytes;
   all.localSizeBytes = function.private_bytes();
-  all.maxDynamicSharedSizeBytes = static_cast<int>(most_dynamic_shared(function));
+  all.maxDynamicSharedSizeBytes = function.declared_dynamic_shared().value_or(static_cast<int>(
+      left_for_dynamic_shared(function, current_device().handle().properties().local_memory_bytes)));
   if (knows_multiprocessors()) all.numRegs = static_cast<int>(function.registers());
   return all;
 }
@@ -122,6 +126,7 @@ hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, i
     if (attribute == hipFuncAttributeMaxDynamicSharedMemorySize) {
       require(value >= 0 && static_cast<std::size_t>(value) <= most_dynamic_shared(function),
               hipErrorInvalidValue, "a block cannot have that much shared memory");
+      function.declare_dynamic_shared(value);
     } else {
       require(attribute == hipFuncAttributePreferredSharedMemoryCarveout, hipErrorInvalidValue,
               "there is no such attribute");

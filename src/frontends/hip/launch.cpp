@@ -109,7 +109,7 @@ void check_shape(const CallConfiguration& call, const LaunchLimits& limits, cons
                 "the kernel takes " + std::to_string(kernel.max_work_group_size) + " threads");
   require(call.shared_bytes <= limits.shared_bytes &&
               kernel.local_memory_bytes <= limits.shared_bytes - call.shared_bytes,
-          hipErrorInvalidValue, "the static and dynamic shared memory exceed sharedMemPerBlock");
+          hipErrorInvalidValue, "the static and dynamic shared memory exceed sharedMemPerBlockOptin");
 }
 
 void check_cooperation(const CallConfiguration& call, const Device& device, const Function& function) {

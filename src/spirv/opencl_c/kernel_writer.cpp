@@ -23,6 +23,11 @@ class KernelWriter {
   void write() {
     for (const Instruction* mode : kernel_.modes) add_mode(*mode);
     const KernelCall call{routine_, source_, budget_};
+    if (const std::size_t bytes = source_.dialect().arena.bytes) {
+      constexpr std::size_t alignment = 128;
+      statements_ +=
+          fmt::format("  __local uchar _arena[{}] __attribute__((aligned({})));\n", bytes, alignment);
+    }
     for (const KernelCall::Parameter& parameter : call.parameters()) add_parameter(parameter);
     if (routine_.takes_context()) add_context(call);
     statements_ += call.statements();
@@ -59,6 +64,11 @@ class KernelWriter {
   }
 
   void add_parameter(const KernelCall::Parameter& parameter) {
+    if (parameter.space == Space::local && source_.dialect().arena.bytes != 0) {
+      parameters_.push_back(fmt::format("uint {}_offset", parameter.name));
+      statements_ += fmt::format("  {0} {1} = ({0})(_arena + {1}_offset);\n", parameter.type, parameter.name);
+      return;
+    }
     // A driver may give a constant buffer another address than the host knows.
     if (parameter.space == Space::constant)
       written_.constant_pointers.push_back(static_cast<unsigned>(parameters_.size()));

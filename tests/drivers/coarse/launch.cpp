@@ -15,6 +15,14 @@ Size3 choose_group(const Size3& global) {
   return {width, 1, 1};
 }
 
+/// NVIDIA's driver keeps some bytes for itself, and has a limit only for a kernel with local arguments.
+void check_local_memory(const Kernel& kernel) {
+  static const bool is_padded = read_switch("CAPSTAN_SIM_LOCAL_ARGUMENTS", "exact", "padded");
+  const std::uint64_t bytes = kernel.local_bytes();
+  if (is_padded && bytes == kernel.signature.local_bytes) return;
+  require(bytes <= local_memory_bytes - (is_padded ? 16 : 0), CL_OUT_OF_RESOURCES);
+}
+
 void set_range(LaunchRequest& request, const Size3& required, const std::size_t* offset,
                const std::size_t* global, const std::size_t* local) {
   require(request.dimensions >= 1 && request.dimensions <= 3, CL_INVALID_WORK_DIMENSION);
@@ -110,7 +118,7 @@ void enqueue_kernel(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_u
     require(argument.has_value(), CL_INVALID_KERNEL_ARGS);
     request.arguments.push_back(*argument);
   }
-  require(kernel->local_bytes() <= local_memory_bytes, CL_OUT_OF_RESOURCES);
+  check_local_memory(*kernel);
 
   const auto images = use_objects(*kernel, request);
   const auto variables = kernel->program->builds[queue->device].variables;

@@ -1,4 +1,4 @@
-#include "core/program/integer_form.hpp"
+#include "core/program/other_forms.hpp"
 
 #include "core/base/driver_scope.hpp"
 #include "core/device/device.hpp"
@@ -6,22 +6,30 @@
 
 namespace capstan::core {
 
-IntegerForm::IntegerForm(Device& device, const SpirvInput& input, bool is_translated)
+OtherForms::OtherForms(Device& device, const SpirvInput& input, bool is_translated)
     : device_{device}, is_translated_{is_translated}, link_flags_{input.link_flags()} {
   bytes_.reserve(input.modules().size());
   for (const SpirvModule& module : input.modules())
     modules_.push_back({bytes_.emplace_back(module.bytes.begin(), module.bytes.end()), module.options});
 }
 
-const std::shared_ptr<backend::Program>& IntegerForm::driver() {
-  return build_.get([this] { return std::make_unique<Build>(make()); }).driver;
+bool OtherForms::is_built(const EntryPoint& entry, Form form) { return build_for(entry, form).is_made(); }
+
+backend::Program& OtherForms::driver(const EntryPoint& entry, Form form) {
+  return *build_for(entry, form).get([&] { return std::make_unique<Build>(make(entry, form)); }).driver;
 }
 
-Build IntegerForm::make() const {
+Lazy<Build>& OtherForms::build_for(const EntryPoint& entry, Form form) {
+  const Lock lock{mutex_};
+  return builds_[{form.arena_bytes != 0 ? &entry : nullptr, form}];
+}
+
+Build OtherForms::make(const EntryPoint& entry, Form form) const {
   const DriverCall call;
   if (is_translated_) {
     const SpirvInput input{device_.hardware(), modules_, link_flags_, spirv::Kernels::optional};
-    const spirv::Translation translation = input.translate(/*pointers_as_integers=*/true);
+    const spirv::Translation translation =
+        input.translate(form.takes_integers, {entry.name, form.arena_bytes});
     return build_cached(
         device_,
         {backend::CodeFormat::translated, std::as_bytes(std::span{translation.source}), {translation.flags}});
