@@ -125,10 +125,10 @@ struct DeviceProperties {
   /// and otherwise 1. Zero if it gives none.
   std::uint32_t emulated_sub_group_size = 0;
 
-  /// The most local memory that a work-group of a kernel from SPIR-V may have, which is at least
-  /// `local_memory_bytes`. It is more on an NVIDIA GPU of compute capability 9.0. There, the first launch
-  /// whose `LocalMemory` arguments go past `local_memory_bytes` builds the kernel again, as does a launch
-  /// that needs another number of KiB.
+  /// The most local memory that a work-group of a kernel from SPIR-V may have. It exceeds
+  /// `local_memory_bytes` only on an NVIDIA GPU of compute capability 9.0. There, a launch whose
+  /// `LocalMemory` arguments come within 256 bytes of `local_memory_bytes`, or pass it, needs another build
+  /// of the kernel for each size in whole KiB. The first such launch makes that build.
   std::uint64_t extended_local_memory_bytes = 0;
 
   /// The architecture of an Intel device, as its driver encodes it.

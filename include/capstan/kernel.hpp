@@ -113,7 +113,8 @@ class CAPSTAN_API Kernel : public detail::Handle<core::Kernel> {
   [[nodiscard]] Result<std::uint32_t> registers() const;
 
   /// How many work-groups of this size a compute unit runs at a time, if each has a `LocalMemory` argument of
-  /// `local_bytes`. Zero if such a group cannot be launched. It needs `registers`.
+  /// `local_bytes`. Zero if such a group cannot be launched. It needs `registers`, and makes
+  /// any build that such a launch would make: see `DeviceProperties::extended_local_memory_bytes`.
   [[nodiscard]] Result<std::size_t> resident_groups(std::size_t work_items,
                                                     std::size_t local_bytes = 0) const;
 

@@ -77,8 +77,8 @@ inline constexpr std::array quirk_table{
     QuirkEntry{&Quirks::leaky_fills, "leaky_fills",
                "each of the driver's fills leaks, so a buffer over the same bytes is filled"},
     // NVIDIA 580 keeps the first byte of local memory for itself, and refuses local arguments that end past
-    // 48
-    // KiB. Local variables may go on to the hardware's limit. Test: LocalMemories.* in conformance.no_spirv.
+    // 48 KiB. At compute capability 9.0, local variables may go on to the hardware's limit.
+    // Test: LocalMemories.* in conformance.no_spirv.
     QuirkEntry{&Quirks::padded_local_arguments, "padded_local_arguments",
                "local arguments cannot have all of the local memory, so a kernel from SPIR-V is built again "
                "with a variable in their place"},

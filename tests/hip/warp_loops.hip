@@ -69,6 +69,22 @@ TEST(LanesWithAMaskMeetInDifferentTurns) {
          [](long long me) { return me % 2 == 0 ? Results{1, 2, 3, 4} : Results{0, 1, 2, 3}; });
 }
 
+/// A lane that skips the first turns comes to the call with the mask of a later one.
+__global__ void spread_by_doubling(long long* results) {
+  Notes note{results};
+  const unsigned lane = threadIdx.x % 32;
+  unsigned value = lane == 0 ? 7 : 0;
+  for (unsigned known = 1; known < unknown_width(); known *= 2) {
+    if (lane < 2 * known)
+      value = __shfl_sync(all_lanes >> (32 - 2 * known), value, static_cast<int>(lane % known));
+  }
+  note(value);
+}
+
+TEST(AMaskMayGrowFromTurnToTurn) {
+  expect(spread_by_doubling, 64, [](long long) { return Results{7}; });
+}
+
 #ifndef __CUDACC__
 __global__ void vote_in_nested_loops(long long* results) {
   Notes note{results};

@@ -188,7 +188,6 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   info.quirks.row_copies_only = info.capabilities.memory_model == MemoryModel::usm && !is_cpu;
   info.quirks.shared_local_variables = is_pocl_cpu && info.capabilities.spirv;
   info.quirks.translated_spirv = is_old_pocl && info.capabilities.spirv;
-  info.quirks.padded_local_arguments = is_nvidia(info);
   info.quirks.shared_pointer_lists = is_nvidia(info);
   info.quirks.unbuffered_1d_arrays = is_nvidia(info);
   info.quirks.slow_copy_waits = is_nvidia(info) || is_intel_cpu || is_pocl_cpu;
@@ -217,6 +216,7 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   const unsigned capability = info.dialect ? info.dialect->compute_capability : 0;
   info.properties.compute_unit = ptx::multiprocessor_of(capability);
   info.properties.extended_local_memory_bytes = ptx::most_local_variable_bytes(capability);
+  info.quirks.padded_local_arguments = info.properties.extended_local_memory_bytes != 0;
   // Earlier GPUs have only full fences, with which a joined chain gains much less.
   info.quirks.joined_launches = capability >= 70;
   return info;

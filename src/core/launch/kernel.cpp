@@ -210,7 +210,9 @@ std::size_t Kernel::resident_groups(std::size_t work_items, std::size_t local_by
   const std::uint64_t limit = program_->local_memory_limit();
   const bool fits = local_bytes <= limit && own <= limit - local_bytes;
   Form form;
-  if (fits && program_->can_have_arenas()) form.arena_bytes = arena_bytes_for(own, local_bytes, device);
+  if (fits && program_->can_have_arenas() &&
+      std::ranges::count(entry_.parameters.value(), ParameterKind::local, &Parameter::kind) != 0)
+    form.arena_bytes = arena_bytes_for(own, local_bytes, device);
   const std::uint32_t registers = program_->registers(entry_, form);
   if (work_items == 0) fail(Errc::invalid_argument, "the work-group is empty");
   return fits ? resident_groups(work_items, local_bytes, form, registers) : 0;

@@ -229,12 +229,15 @@ entry:
   %me = call i64 @_Z32__spirv_BuiltInLocalInvocationIdi(i32 0)
   br label %loop
 loop:
-  %turn = phi i64 [ 0, %entry ], [ %following, %loop ]
+  %turn = phi i64 [ 0, %entry ], [ %following, %latch ]
   %inside = call i32 @__capstan_converged()
   call i32 @__capstan_meet(i32 %inside, ptr null, i32 0)
   %following = add i64 %turn, 1
   %goes_on = icmp ult i64 %turn, %me
-  br i1 %goes_on, label %loop, label %after
+  br i1 %goes_on, label %latch, label %after
+latch:
+  call i32 @__capstan_converged()
+  br label %loop
 after:
   call i32 @__capstan_meet(i32 -1, ptr null, i32 0)
   ret void
@@ -249,9 +252,35 @@ loop:
   %inside = call i32 @__capstan_converged()
   call i32 @__capstan_meet(i32 %inside, ptr null, i32 0)
   %goes_on = load volatile i1, ptr %flag
-  br i1 %goes_on, label %loop, label %after
+  br i1 %goes_on, label %latch, label %after
+latch:
+  call i32 @__capstan_converged()
+  br label %loop
 after:
   call i32 @__capstan_meet(i32 -1, ptr null, i32 0)
   store volatile i1 false, ptr %flag
+  ret void
+}
+
+; The inner cycle has two entries. Repeating only the outer loop would let lanes that leave the cycle run ahead.
+; CHECK-LABEL: @two_entries
+; CHECK: @__capstan_next_round
+define spir_kernel void @two_entries() {
+entry:
+  %me = call i64 @_Z32__spirv_BuiltInLocalInvocationIdi(i32 0)
+  %is_first = icmp eq i64 %me, 0
+  br label %outer
+outer:
+  br i1 %is_first, label %one, label %other
+one:
+  %here = call i32 @__capstan_converged()
+  call i32 @__capstan_meet(i32 %here, ptr null, i32 0)
+  br label %other
+other:
+  br i1 %is_first, label %one, label %latch
+latch:
+  call i32 @__capstan_converged()
+  br i1 %is_first, label %outer, label %end
+end:
   ret void
 }

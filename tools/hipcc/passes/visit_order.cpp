@@ -3,6 +3,8 @@
 #include "hipcc/passes/divergence.hpp"
 #include "hipcc/passes/stops.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 
@@ -33,6 +35,16 @@ bool awaits_only_those_there(const CallInst& stop) {
   return mask != nullptr && stop_kind(*mask) == stops::Kind::convergence;
 }
 
+/// Whether lanes that are in different turns of a loop could bring different masks to one visit of the stop.
+bool may_mix_masks(const CallInst& stop, const LoopInfo& loops,
+                   const DenseSet<const Loop*>& with_common_turns) {
+  if (stop_kind(stop) != stops::Kind::meeting) return false;
+  for (const Loop* loop = loops.getLoopFor(stop.getParent()); loop != nullptr; loop = loop->getParentLoop()) {
+    if (!with_common_turns.contains(loop) && !loop->isLoopInvariant(stop.getArgOperand(0))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 VisitOrder::VisitOrder(Function& kernel, ArrayRef<CallInst*> ordered_stops) {
@@ -43,16 +55,27 @@ VisitOrder::VisitOrder(Function& kernel, ArrayRef<CallInst*> ordered_stops) {
     return stop_kind(*call) == stops::Kind::barrier && divergent.contains(call->getParent());
   });
   DenseMap<const Loop*, Range> ranges;
+  DenseSet<const Loop*> with_common_turns;
   for (const auto& [index, call] : enumerate(ordered_stops)) {
     const Loop* loop = loops.getLoopFor(call->getParent());
     const bool ends_turn =
         loop != nullptr && (index + 1 == ordered_stops.size() || !loop->contains(ordered_stops[index + 1]));
-    if (stop_kind(*call) == stops::Kind::convergence && !ends_turn) continue;
+    if (stop_kind(*call) == stops::Kind::convergence) {
+      if (!ends_turn) continue;
+      with_common_turns.insert(loop);
+    }
     stops_.push_back({call, stay_in_step && !divergent.contains(call->getParent())});
     for (; loop != nullptr; loop = loop->getParentLoop())
       ranges.try_emplace(loop, Range{stop_count(), 0, false}).first->second.last = stop_count();
   }
   if (ranges.empty()) return;
+
+  // A cycle with several entries is no loop, so nothing would repeat it before the loop around it goes on.
+  ReversePostOrderTraversal<const Function*> blocks{&kernel};
+  can_repeat_ =
+      !containsIrreducibleCFG<const BasicBlock*>(blocks, loops) && none_of(stops_, [&](const Stop& stop) {
+        return !stop.is_uniform && may_mix_masks(*stop.call, loops, with_common_turns);
+      });
 
   const SetVector<Function*> polling_functions = functions_reaching(*kernel.getParent(), is_poll);
   const SmallVector<Loop*, 4> outermost_first = loops.getLoopsInPreorder();
@@ -75,8 +98,9 @@ bool VisitOrder::allows(unsigned from, unsigned goal) const {
     if (is_left && !may_pass_all(loop.first, loop.last + 1)) return false;
   }
   if (goal > from) return may_pass_all(from + 1, goal);
-  const Range* loop = innermost_loop_around(from, goal);  // Null for a cycle with several entries.
-  return loop != nullptr && may_pass_all(from + 1, loop->last + 1) && may_pass_all(loop->first, goal);
+  const Range* loop = innermost_loop_around(from, goal);
+  return can_repeat_ && loop != nullptr && may_pass_all(from + 1, loop->last + 1) &&
+         may_pass_all(loop->first, goal);
 }
 
 bool VisitOrder::may_pass(unsigned passed, unsigned goal) const {

@@ -45,6 +45,7 @@ class VisitOrder {
 
   std::vector<Stop> stops_;
   std::vector<Range> loops_;
+  bool can_repeat_ = false;  ///< Whether any thread may go back to an earlier stop.
 };
 
 }  // namespace capstan::hipcc
