@@ -12,6 +12,9 @@ namespace capstan::spirv {
 struct LocalArena {
   std::string kernel;
   std::size_t bytes = 0;  ///< Zero for none.
+
+  /// Unless it is 0, the hint of a work-group's size that a kernel gets if it has no size and no hint.
+  std::size_t size_hint = 0;
 };
 
 /// What a driver's OpenCL C has beyond the part that all share. A backend reports it.

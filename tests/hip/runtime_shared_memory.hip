@@ -54,4 +54,26 @@ TEST(a_kernel_that_asks_may_have_more_shared_memory_and_then_runs_one_block_at_a
   check_filling<1024>(properties().sharedMemPerBlockOptin);
 }
 
+/// It keeps about as many values as 1,024 threads have registers for.
+__global__ void keep_values(volatile float* values) {
+  extern __shared__ float words[];
+  float kept[55];
+#pragma unroll
+  for (int i = 0; i < 55; ++i) kept[i] = values[i];
+  words[threadIdx.x] = 1;
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < 55; ++i) values[55 + i] = kept[54 - i] + words[blockDim.x - 1 - threadIdx.x];
+}
+
+TEST(all_of_the_shared_memory_does_not_make_the_largest_block_smaller) {
+  hipFuncAttributes attributes{};
+  CHECK_OK(hipFuncGetAttributes(&attributes, keep_values));
+  const Buffer<float> values{110};
+  keep_values<<<1, static_cast<unsigned>(attributes.maxThreadsPerBlock), properties().sharedMemPerBlock>>>(
+      values.get());
+  CHECK_OK(hipGetLastError());
+  CHECK_EQ(values.read().back(), 1.0F);
+}
+
 }  // namespace runtime

@@ -213,6 +213,7 @@ std::size_t Kernel::resident_groups(std::size_t work_items, std::size_t local_by
   if (fits && program_->can_have_arenas() &&
       std::ranges::count(entry_.parameters.value(), ParameterKind::local, &Parameter::kind) != 0)
     form.arena_bytes = arena_bytes_for(own, local_bytes, device);
+  if (device.compute_unit) build(form);
   const std::uint32_t registers = program_->registers(entry_, form);
   if (work_items == 0) fail(Errc::invalid_argument, "the work-group is empty");
   return fits ? resident_groups(work_items, local_bytes, form, registers) : 0;
@@ -267,12 +268,25 @@ std::size_t Kernel::resident_groups(std::size_t work_items, std::size_t local_by
 
 [[gnu::noinline]] void Kernel::supply(Prerequisite missing) {
   if (missing.kind == Prerequisite::Kind::build) {
-    program_->build_of(entry_, missing.form);
+    build(missing.form);
   } else if (missing.kind == Prerequisite::Kind::twins) {
     memory_.coherence.prepare_for_blankets();
   } else {
     std::ignore = program_->registers(entry_, missing.form);
   }
+}
+
+// NVIDIA's assembler spends more registers on a kernel whose variables leave room for few groups. The hint
+// keeps as many work-items resident as the usual form has, so that each group that fits that form fits this.
+void Kernel::build(Form form) const {
+  if (program_->is_built(entry_, form)) return;
+  std::size_t size_hint = 0;
+  if (const std::optional<ComputeUnitLimits>& unit = device_.info().properties.compute_unit;
+      unit && form.arena_bytes != 0) {
+    const std::size_t items = std::size_t{unit->lanes} * unit->register_banks;
+    size_hint = items * count_resident_groups(*unit, {items, program_->registers(entry_), 0});
+  }
+  program_->build(entry_, form, size_hint);
 }
 
 [[gnu::noinline]] void Kernel::retire_replaced() noexcept {

@@ -71,6 +71,7 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   void launch_cooperatively(Queue& queue, const LaunchConfig& config, std::span<const Argument> arguments,
                             const CommandEvents& events);
   void supply(Prerequisite missing);
+  void build(Form form) const;
   void retire_replaced() noexcept;
 
   /// Refuses too much, and gives the arena that the arguments need. `argument_bytes` is their plain sum.

@@ -15,8 +15,14 @@ OtherForms::OtherForms(Device& device, const SpirvInput& input, bool is_translat
 
 bool OtherForms::is_built(const EntryPoint& entry, Form form) { return build_for(entry, form).is_made(); }
 
+void OtherForms::build(const EntryPoint& entry, Form form, std::size_t size_hint) {
+  build_for(entry, form).get([&] {
+    return std::make_unique<Build>(make(form.takes_integers, {entry.name, form.arena_bytes, size_hint}));
+  });
+}
+
 backend::Program& OtherForms::driver(const EntryPoint& entry, Form form) {
-  return *build_for(entry, form).get([&] { return std::make_unique<Build>(make(entry, form)); }).driver;
+  return *build_for(entry, form).made().driver;
 }
 
 Lazy<Build>& OtherForms::build_for(const EntryPoint& entry, Form form) {
@@ -24,12 +30,11 @@ Lazy<Build>& OtherForms::build_for(const EntryPoint& entry, Form form) {
   return builds_[{form.arena_bytes != 0 ? &entry : nullptr, form}];
 }
 
-Build OtherForms::make(const EntryPoint& entry, Form form) const {
+Build OtherForms::make(bool takes_integers, const spirv::LocalArena& arena) const {
   const DriverCall call;
   if (is_translated_) {
     const SpirvInput input{device_.hardware(), modules_, link_flags_, spirv::Kernels::optional};
-    const spirv::Translation translation =
-        input.translate(form.takes_integers, {entry.name, form.arena_bytes});
+    const spirv::Translation translation = input.translate(takes_integers, arena);
     return build_cached(
         device_,
         {backend::CodeFormat::translated, std::as_bytes(std::span{translation.source}), {translation.flags}});

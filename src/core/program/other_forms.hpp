@@ -23,12 +23,15 @@ class OtherForms {
   /// Any lock may be held.
   [[nodiscard]] bool is_built(const EntryPoint& entry, Form form);
 
-  /// Builds it at the first call, which must be made with no lock held.
-  backend::Program& driver(const EntryPoint& entry, Form form);
+  /// Does nothing if it is built. No lock may be held. `size_hint` is for `spirv::LocalArena`.
+  void build(const EntryPoint& entry, Form form, std::size_t size_hint);
+
+  /// For a form that is built. Any lock may be held.
+  [[nodiscard]] backend::Program& driver(const EntryPoint& entry, Form form);
 
  private:
   [[nodiscard]] Lazy<Build>& build_for(const EntryPoint& entry, Form form);
-  [[nodiscard]] Build make(const EntryPoint& entry, Form form) const;
+  [[nodiscard]] Build make(bool takes_integers, const spirv::LocalArena& arena) const;
 
   Device& device_;
   bool is_translated_;

@@ -43,8 +43,8 @@ class Program {
   /// Throws once the process has exited.
   [[nodiscard]] const std::shared_ptr<backend::Program>& driver() const;
 
-  /// A kernel of the driver's that lacks only the entry point's own arguments. Throws its refusal. With a
-  /// lock held, the form must have been built.
+  /// A kernel of the driver's that lacks only the entry point's own arguments. Throws its refusal. The
+  /// form has been built.
   [[nodiscard]] std::unique_ptr<backend::Kernel> create_kernel(const EntryPoint& entry, Form form = {}) const;
 
   /// Null unless it is translated SPIR-V.
@@ -57,8 +57,10 @@ class Program {
   /// Whether a form that it has is there to use. Any lock may be held.
   [[nodiscard]] bool is_built(const EntryPoint& entry, Form form) const;
 
-  /// The build of such a form. With a lock held, it must have been built.
-  backend::Program& build_of(const EntryPoint& entry, Form form) const;
+  /// As `OtherForms::build`, for a form that it has and that is not the usual one.
+  void build(const EntryPoint& entry, Form form, std::size_t size_hint) const {
+    other_forms_->build(entry, form, size_hint);
+  }
 
   /// The most that a kernel's own local memory and its arguments' may be together.
   [[nodiscard]] std::uint64_t local_memory_limit() const noexcept;
@@ -67,7 +69,7 @@ class Program {
   [[nodiscard]] KernelProperties properties_of(backend::Kernel& kernel, const EntryPoint& entry) const;
 
   /// What a work-item of a kernel takes. Throws `Errc::unsupported_query` where the driver does not tell. No
-  /// lock may be held.
+  /// lock may be held, and the form has been built.
   [[nodiscard]] std::uint32_t registers(const EntryPoint& entry, Form form = {});
 
   /// The same if it has been asked before. Any lock may be held.
@@ -98,6 +100,7 @@ class Program {
   [[nodiscard]] bool is_imported() const noexcept { return is_imported_; }
 
  private:
+  [[nodiscard]] backend::Program& build_of(const EntryPoint& entry, Form form) const;
   void build_source(std::span<const std::byte> text, const BuildOptions& options,
                     const std::filesystem::path& file);
   void build_spirv(const SpirvInput& input);

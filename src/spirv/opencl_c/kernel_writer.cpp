@@ -22,6 +22,9 @@ class KernelWriter {
 
   void write() {
     for (const Instruction* mode : kernel_.modes) add_mode(*mode);
+    if (const std::size_t hint = source_.dialect().arena.size_hint;
+        hint != 0 && attributes_.find("work_group_size") == std::string::npos)
+      attributes_ += fmt::format("__attribute__((work_group_size_hint({}, 1, 1))) ", hint);
     const KernelCall call{routine_, source_, budget_};
     if (const std::size_t bytes = source_.dialect().arena.bytes) {
       constexpr std::size_t alignment = 128;
