@@ -126,9 +126,9 @@ struct DeviceProperties {
   std::uint32_t emulated_sub_group_size = 0;
 
   /// The most local memory that a work-group of a kernel from SPIR-V may have. It exceeds
-  /// `local_memory_bytes` only on an NVIDIA GPU of compute capability 9.0. There, a launch whose
-  /// `LocalMemory` arguments come within 256 bytes of `local_memory_bytes`, or pass it, needs another build
-  /// of the kernel for each size in whole KiB. The first such launch makes that build.
+  /// `local_memory_bytes` only on an NVIDIA GPU of compute capability 9.0. There, if a kernel's own local
+  /// memory and its `LocalMemory` arguments come near `local_memory_bytes` or pass it, the launch needs
+  /// another build of the kernel for each size in whole KiB. The first such launch makes that build.
   std::uint64_t extended_local_memory_bytes = 0;
 
   /// The architecture of an Intel device, as its driver encodes it.

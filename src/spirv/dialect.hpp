@@ -13,7 +13,7 @@ struct LocalArena {
   std::string kernel;
   std::size_t bytes = 0;  ///< Zero for none.
 
-  /// Unless it is 0, the hint of a work-group's size that a kernel gets if it has no size and no hint.
+  /// Unless it is 0, the hint of a work-group's size that the kernel gets in place of its own.
   std::size_t size_hint = 0;
 };
 

@@ -85,6 +85,22 @@ TEST(AMaskMayGrowFromTurnToTurn) {
   expect(spread_by_doubling, 64, [](long long) { return Results{7}; });
 }
 
+/// The lower half names the whole warp, and calls only in turns that the upper half does not live to see.
+__global__ void outlive_the_upper_half(long long* results) {
+  Notes note{results};
+  const bool is_upper = threadIdx.x % 32 >= 16;
+  const unsigned mask = is_upper ? 0xFFFF0000 : all_lanes;
+  const unsigned turns = blockDim.x / 32;
+  for (unsigned turn = 0; turn < (is_upper ? turns : 2 * turns); ++turn) {
+    if (is_upper || turn >= turns) note(__ballot_sync(mask, 1));
+  }
+}
+
+TEST(AMaskMayNameLanesThatEndInAnEarlierTurn) {
+  expect(outlive_the_upper_half, 64,
+         [](long long me) { return Results(2, me % 32 < 16 ? 0xFFFF : 0xFFFF0000); });
+}
+
 #ifndef __CUDACC__
 __global__ void vote_in_nested_loops(long long* results) {
   Notes note{results};

@@ -208,7 +208,8 @@ std::size_t Kernel::resident_groups(std::size_t work_items, std::size_t local_by
   const DeviceProperties& device = device_.info().properties;
   const std::uint64_t own = properties().local_memory_bytes;
   const std::uint64_t limit = program_->local_memory_limit();
-  const bool fits = local_bytes <= limit && own <= limit - local_bytes;
+  const bool fits = work_items != 0 && work_items <= device.max_work_group_size && local_bytes <= limit &&
+                    own <= limit - local_bytes;
   Form form;
   if (fits && program_->can_have_arenas() &&
       std::ranges::count(entry_.parameters.value(), ParameterKind::local, &Parameter::kind) != 0)

@@ -13,8 +13,8 @@
 
 namespace capstan::core {
 
-/// The builds of a program's SPIR-V in each `Form` but the usual one. A build is made when a launch first
-/// needs it. One with an arena has a single kernel, and the others have them all. Thread-safe.
+/// The builds of a program's SPIR-V in each `Form` but the usual one. A build is made when it is first
+/// needed. One with an arena has a single kernel, and the others have them all. Thread-safe.
 class OtherForms {
  public:
   /// It keeps a copy of the modules. Only translated ones can have an arena.

@@ -22,8 +22,7 @@ class KernelWriter {
 
   void write() {
     for (const Instruction* mode : kernel_.modes) add_mode(*mode);
-    if (const std::size_t hint = source_.dialect().arena.size_hint;
-        hint != 0 && attributes_.find("work_group_size") == std::string::npos)
+    if (const std::size_t hint = source_.dialect().arena.size_hint)
       attributes_ += fmt::format("__attribute__((work_group_size_hint({}, 1, 1))) ", hint);
     const KernelCall call{routine_, source_, budget_};
     if (const std::size_t bytes = source_.dialect().arena.bytes) {
@@ -51,6 +50,7 @@ class KernelWriter {
       attributes_ +=
           fmt::format("__attribute__((reqd_work_group_size({}, {}, {}))) ", number(0), number(1), number(2));
     } else if (mode == LocalSizeHint || mode == LocalSizeHintId) {
+      if (source_.dialect().arena.size_hint != 0) return;
       attributes_ +=
           fmt::format("__attribute__((work_group_size_hint({}, {}, {}))) ", number(0), number(1), number(2));
     } else if (mode == SubgroupSize) {

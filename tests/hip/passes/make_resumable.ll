@@ -284,3 +284,25 @@ latch:
 end:
   ret void
 }
+
+; Tiles of 8 lanes may be in different turns, since no two of their masks overlap.
+; CHECK-LABEL: @tiles
+; CHECK-NOT: switch
+; CHECK: ret void
+define spir_kernel void @tiles(ptr %p) {
+  %lane = load volatile i32, ptr %p
+  br label %loop
+loop:
+  %takes_part = load volatile i1, ptr %p
+  br i1 %takes_part, label %meet, label %latch
+meet:
+  %first = and i32 %lane, 24
+  %mask = shl i32 255, %first
+  call i32 @__capstan_meet(i32 %mask, ptr null, i32 0)
+  br label %latch
+latch:
+  %goes_on = load volatile i1, ptr %p
+  br i1 %goes_on, label %loop, label %end
+end:
+  ret void
+}

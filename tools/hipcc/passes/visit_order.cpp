@@ -6,7 +6,10 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
 
 namespace capstan::hipcc {
 namespace {
@@ -35,12 +38,25 @@ bool awaits_only_those_there(const CallInst& stop) {
   return mask != nullptr && stop_kind(*mask) == stops::Kind::convergence;
 }
 
-/// Whether lanes that are in different turns of a loop could bring different masks to one visit of the stop.
+/// Whether any two values of the mask are equal or have no lane in common, as for tiles of one size.
+bool is_partition(Value* mask, const DataLayout& layout) {
+  using namespace PatternMatch;  // NOLINT(google-build-using-namespace)
+  if (isa<Constant, Argument>(mask)) return true;
+  const APInt* tile = nullptr;
+  Value* first_lane = nullptr;
+  return match(mask, m_Shl(m_LowBitMask(tile), m_Value(first_lane))) &&
+         computeKnownBits(first_lane, layout).countMinTrailingZeros() >= Log2_32_Ceil(tile->popcount());
+}
+
+/// Whether lanes that are in different turns of a loop could bring overlapping masks to one visit of the
+/// stop.
 bool may_mix_masks(const CallInst& stop, const LoopInfo& loops,
                    const DenseSet<const Loop*>& with_common_turns) {
-  if (stop_kind(stop) != stops::Kind::meeting) return false;
+  if (stop_kind(stop) != stops::Kind::meeting || awaits_only_those_there(stop) ||
+      is_partition(stop.getArgOperand(0), stop.getDataLayout()))
+    return false;
   for (const Loop* loop = loops.getLoopFor(stop.getParent()); loop != nullptr; loop = loop->getParentLoop()) {
-    if (!with_common_turns.contains(loop) && !loop->isLoopInvariant(stop.getArgOperand(0))) return true;
+    if (!with_common_turns.contains(loop)) return true;
   }
   return false;
 }
