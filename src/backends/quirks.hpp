@@ -72,8 +72,8 @@ inline constexpr std::array quirk_table{
     // NVIDIA 580 takes 5 to 8 µs for a launch, and cannot record any. Test: conformance.joined.
     QuirkEntry{&Quirks::joined_launches, "joined_launches",
                "a launch is slow, so a replay runs each chain of small translated kernels as one"},
-    // NVIDIA 580 keeps 720 bytes for each clEnqueueSVMMemFill, and with them the context.
-    // Tests: conformance.leaky_fills, and Commands.* in stress.
+    // NVIDIA 580 keeps 720 bytes for each clEnqueueSVMMemFill, and with them the context. PoCL 5 and 6 keep
+    // the pattern of each fill. Tests: conformance.leaky_fills, and Commands.* in stress.
     QuirkEntry{&Quirks::leaky_fills, "leaky_fills",
                "each of the driver's fills leaks, so a buffer over the same bytes is filled"},
     // NVIDIA 580 keeps the first byte of local memory for itself, and refuses local arguments that end past

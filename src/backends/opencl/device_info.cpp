@@ -62,7 +62,7 @@ MemoryModel memory_model(cl_device_id device, const DeviceProperties& properties
                          const DeviceCapabilities& capabilities) {
   const Version version = opencl_version(device);
   if (version >= Version{2, 0}) {
-    // PoCL 6.0 leaks in each allocation and each fill of USM. Its SVM is the same memory, and does not.
+    // PoCL 6.0 leaks in each allocation of USM. Its SVM is the same memory, and does not.
     if (has_extension(capabilities, "cl_intel_unified_shared_memory") && has_all_usm_kinds(device) &&
         !is_pocl_before_7(properties))
       return MemoryModel::usm;
@@ -155,6 +155,8 @@ bool can_partition(cl_device_id device, cl_device_partition_property scheme) {
 
 bool is_nvidia(const DeviceInfo& info) { return info.properties.platform == "NVIDIA CUDA"; }
 
+bool needs_svm_pointer_lists(const DeviceInfo& info) { return !is_pocl_before_7(info.properties); }
+
 std::string spirv_build_flags(const DeviceInfo& info) {
   // Without it, Intel's compiler tells the driver of no variable's address. For OpenCL C it refuses the flag.
   const bool is_intel_driver = info.properties.platform.starts_with("Intel");
@@ -178,7 +180,8 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   info.quirks.host_held_waits = is_pocl_cpu && info.properties.name.starts_with("basic");
   info.quirks.host_held_callbacks =
       info.properties.name.find("Data Center GPU Max") != std::string::npos || info.quirks.host_held_waits;
-  info.quirks.leaky_fills = is_nvidia(info);
+  info.quirks.leaky_fills =
+      is_nvidia(info) || (is_old_pocl && major_version(info.properties.driver_version) >= 5);
   // This comes before `compiler_identity`, which must hold the variables that it sets.
   info.quirks.repeated_loads = is_pocl_cpu && !is_old_pocl && stop_pocl_repeating_loads();
   info.quirks.faulty_specialization = is_pocl_cpu && stop_pocl_specializing();
