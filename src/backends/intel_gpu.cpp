@@ -31,6 +31,8 @@ void add_gpu_quirks(DeviceInfo& info) noexcept {
     count = std::min(count, info.max_global_size);
   info.max_fill_bytes = std::size_t{1} << 31U;
   info.fill_alignment = 4;  // Drivers of 2022 fill two bytes wrongly from any other address.
+  // The OpenCL driver aborts the process if this rounding takes a launch past the limit.
+  info.local_argument_step = 1024;
 }
 
 }  // namespace capstan::backend

@@ -17,8 +17,11 @@ class LocalMemories : public Case {
     regions = Program::from_spirv(device, std::as_bytes(kernels::regions.spirv)).kernel("fill_regions");
   }
 
+  /// Intel's GPUs give arguments whole KiB.
   [[nodiscard]] std::size_t room_within(std::uint64_t limit) const {
-    return limit - regions->properties().local_memory_bytes;
+    const DeviceProperties& is = device.properties();
+    const std::size_t step = is.type == DeviceType::gpu && is.vendor_id == 0x8086 ? 1024 : 1;
+    return (limit - regions->properties().local_memory_bytes) / step * step;
   }
 
   /// The second argument has all that the first leaves of `bytes`.
@@ -65,6 +68,20 @@ TEST_F(LocalMemories, OneWordMoreIsRefusedAtOnceAndHarmsNoLaterLaunch) {
   }
   queue.finish();
   EXPECT_TRUE(all_are(wrong, 0));
+}
+
+TEST_F(LocalMemories, ALaunchThatTheDriversRoundingTakesPastTheLimitIsRefusedByCapstan) {
+  const Kernel few = regions->program().kernel("beside_a_few_words");
+  const LocalMemory rest{device.properties().local_memory_bytes - few.properties().local_memory_bytes};
+  const auto sums = make_words(MemoryKind::shared, 0, 64);
+  try {
+    queue.launch(few, {.global = 64, .local = 64}, sums, rest);
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), Errc::invalid_argument) << error.what();
+    queue.launch(few, {.global = 64, .local = 64}, sums, LocalMemory{rest.bytes / 1024 * 1024});
+  }
+  queue.finish();
+  EXPECT_TRUE(all_are(sums, 3));
 }
 
 TEST_F(LocalMemories, AChainOfSuchLaunchesRunsInAGraph) {

@@ -326,11 +326,12 @@ Label Kernel::label() {
                                                            std::size_t argument_bytes) const {
   const std::uint64_t own = properties().local_memory_bytes;
   const std::uint64_t limit = program_->local_memory_limit();
-  if (program_->can_have_arenas()) argument_bytes = padded_local_bytes(arguments);
+  if (const std::size_t step = device_.info().local_argument_step; step != 1 || program_->can_have_arenas())
+    argument_bytes = align_up(padded_local_bytes(arguments), step);
   if (own + argument_bytes > limit) {
     fail(Errc::invalid_argument,
-         "its own {} bytes of local memory and {} in arguments exceed the device's {}", own, argument_bytes,
-         limit);
+         "its own {} bytes of local memory and the {} that its arguments take exceed the device's {}", own,
+         argument_bytes, limit);
   }
   return program_->can_have_arenas() ? arena_bytes_for(own, argument_bytes, device_.info().properties) : 0;
 }
