@@ -7,6 +7,11 @@
 #include <cstdlib>
 #include <vector>
 
+#ifdef __SANITIZE_THREAD__
+extern "C" void AnnotateIgnoreWritesBegin(const char* file, int line);
+extern "C" void AnnotateIgnoreWritesEnd(const char* file, int line);
+#endif
+
 namespace capstan::conformance {
 namespace {
 
@@ -88,6 +93,18 @@ TEST_F(UnusedMemory, ALaunchReadsTheHostsBytesThatAnotherQueueIsStillTakingToThe
   }
 }
 
+/// A merge for another thread's launch may be copying these words to the device meanwhile, as it is meant to.
+/// The device and the twin then get the same bytes, so the next merge brings what that one missed.
+void add_beside_merges(std::span<Word> words, Word amount) {
+#ifdef __SANITIZE_THREAD__
+  AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+#endif
+  add_on_host(words, amount);
+#ifdef __SANITIZE_THREAD__
+  AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+#endif
+}
+
 TEST_F(UnusedMemory, ThreadsKeepTheirOwnBesideEachOthersLaunches) {
   on_threads(3, [&](unsigned thread) {
     const Queue own{device};
@@ -96,7 +113,7 @@ TEST_F(UnusedMemory, ThreadsKeepTheirOwnBesideEachOthersLaunches) {
       add(own, words, 1, (round + thread) % 3 == 0 ? Route::argument : Route::any);
       ways_to_wait[round % ways_to_wait.size()].wait(own);
       ASSERT_TRUE(all_are(words, 2 * round + 1));
-      add_on_host(words, 1);
+      add_beside_merges(words, 1);
     }
   });
 }
