@@ -295,6 +295,7 @@ struct DeviceInfo {
   MemoryKind pixel_memory = MemoryKind::device;  ///< What the driver copies images to and from.
   std::size_t fill_alignment = 1;                ///< Of the address, for a pattern of more than one byte.
   std::size_t local_argument_step = 1;  ///< A launch's local arguments take a multiple of this in all.
+  bool needs_pointer_lists = true;      ///< Of the SVM that a kernel reaches beside its arguments.
   std::size_t max_fill_pattern = 1;
   std::size_t best_fill_pattern = 1;  ///< A shorter one is worth repeating to this size.
   /// With `slow_fills`, the size from which a kernel gains enough to be worth building.

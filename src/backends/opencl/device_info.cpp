@@ -155,8 +155,6 @@ bool can_partition(cl_device_id device, cl_device_partition_property scheme) {
 
 bool is_nvidia(const DeviceInfo& info) { return info.properties.platform == "NVIDIA CUDA"; }
 
-bool needs_svm_pointer_lists(const DeviceInfo& info) { return !is_pocl_before_7(info.properties); }
-
 std::string spirv_build_flags(const DeviceInfo& info) {
   // Without it, Intel's compiler tells the driver of no variable's address. For OpenCL C it refuses the flag.
   const bool is_intel_driver = info.properties.platform.starts_with("Intel");
@@ -202,6 +200,8 @@ DeviceInfo read_device_info(cl_platform_id platform, cl_device_id device) {
   info.quirks.slow_markers = is_nvidia(info);
   info.quirks.stuck_pointer_arguments = is_nvidia(info);
   info.quirks.svm_arguments_only = is_nvidia(info);
+  // Its kernels reach all memory, and 6.0 refuses a list for a kernel of any device but the context's first.
+  info.needs_pointer_lists = !is_old_pocl;
   add_gpu_quirks(info);
   info.platform = platform;
   info.max_fill_pattern = largest_builtin_type;

@@ -15,10 +15,6 @@ using Version = std::pair<int, int>;
 Version opencl_version(cl_device_id device);
 bool has_extension(const DeviceCapabilities& capabilities, std::string_view extension);
 bool is_nvidia(const DeviceInfo& info);
-
-/// False for PoCL's CPU devices before version 7. Their kernels reach all memory without a list, and 6.0
-/// refuses one for a kernel of any device but the context's first.
-[[nodiscard]] bool needs_svm_pointer_lists(const DeviceInfo& info);
 std::string device_name(cl_device_id device);
 DeviceType device_type(cl_device_id device);
 bool can_partition(cl_device_id device, cl_device_partition_property scheme);

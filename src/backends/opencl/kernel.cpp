@@ -69,7 +69,7 @@ void Kernel::set_reachable(std::span<void* const> bases) {
     }
     return;
   }
-  if (!needs_svm_pointer_lists(device_.info())) return;
+  if (!device_.info().needs_pointer_lists) return;
   void* const placeholder = context_.placeholder();
   if (bases.empty()) bases = {&placeholder, 1};
   api.clSetKernelExecInfo(handle(), cl_kernel_exec_info{CL_KERNEL_EXEC_INFO_SVM_PTRS}, bases.size_bytes(),
